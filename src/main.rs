@@ -1,0 +1,3 @@
+//! The `vecrun` command.
+
+fn main() {}

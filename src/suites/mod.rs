@@ -1,0 +1,30 @@
+//! The built-in suites: layouts and errata as data, and an evaluator for each operation.
+
+use crate::Operation;
+
+#[cfg(feature = "meshline")]
+mod meshline;
+#[cfg(feature = "nps")]
+pub(crate) mod nps;
+
+/// What one protocol contributes to the engine.
+pub struct Suite {
+    /// A short name, which is also that of the suite's page of operations.
+    pub name: &'static str,
+    /// TOML documents with `[layouts.NAME]` tables, as in `runner.toml`.
+    pub layouts: &'static [&'static str],
+    /// Errata documents.
+    pub errata: &'static [&'static str],
+    /// The evaluators.
+    pub operations: fn() -> Vec<Operation>,
+}
+
+/// The suites in this build.
+pub const BUILT_IN: &[Suite] = &[
+    #[cfg(feature = "nps")]
+    nps::SUITE,
+    #[cfg(feature = "meshline")]
+    meshline::SUITE,
+    #[cfg(feature = "nps")]
+    crate::node_l2::SUITE,
+];

@@ -1,0 +1,7 @@
+//! NDP evaluators.
+
+use crate::Operation;
+
+pub(super) fn operations() -> Vec<Operation> {
+    Vec::new()
+}

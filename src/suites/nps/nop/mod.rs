@@ -1,0 +1,7 @@
+//! NOP evaluators.
+
+use crate::Operation;
+
+pub(super) fn operations() -> Vec<Operation> {
+    Vec::new()
+}

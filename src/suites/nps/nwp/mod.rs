@@ -1,0 +1,7 @@
+//! NWP evaluators.
+
+use crate::Operation;
+
+pub(super) fn operations() -> Vec<Operation> {
+    Vec::new()
+}

@@ -1,0 +1,3 @@
+//! Every vector as a test.
+
+fn main() {}
