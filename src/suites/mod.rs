@@ -2,6 +2,8 @@
 
 use crate::Operation;
 
+#[cfg(any(feature = "nps", feature = "meshline"))]
+pub(crate) mod address;
 #[cfg(feature = "meshline")]
 mod meshline;
 #[cfg(feature = "nps")]

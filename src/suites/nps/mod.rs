@@ -2,6 +2,7 @@
 
 use super::Suite;
 
+pub(crate) mod common;
 pub(crate) mod ncp;
 pub(crate) mod ndp;
 pub(crate) mod nip;

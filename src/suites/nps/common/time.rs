@@ -1,0 +1,66 @@
+//! Instants written in RFC 3339.
+
+use std::{borrow::Cow, fmt, str::FromStr, sync::LazyLock};
+
+use jiff::Timestamp;
+use regex::Regex;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::Invalid;
+
+/// jiff also reads the rest of ISO 8601, such as `20260410T00Z`, which a conforming peer need not.
+static RFC_3339: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)^\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]\d\d:\d\d)$")
+        .expect("the pattern is valid")
+});
+
+/// An instant. It is read with any offset and written in UTC.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Time(pub(crate) Timestamp);
+
+impl FromStr for Time {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        if !RFC_3339.is_match(text) {
+            return Err(Invalid::new(format_args!("{text:?} is not a time like \"2026-04-10T00:00:00Z\"")));
+        }
+        Ok(Self(text.parse()?))
+    }
+}
+
+impl TryFrom<String> for Time {
+    type Error = Invalid;
+
+    fn try_from(text: String) -> Result<Self, Invalid> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl JsonSchema for Time {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        "Time".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "string", "format": "date-time" })
+    }
+}
