@@ -1,7 +1,48 @@
-//! The results manifest and its attestation.
+//! The results manifest of the suite's §4, its rules, and the signed attestation that embeds it.
 
-use crate::Operation;
+mod attestation;
+mod catalogue;
+mod document;
+mod page;
+mod rules;
+mod unique;
+
+pub use attestation::{Coverage, Details, Error, Verified, digest, sign, verify};
+pub use catalogue::{CASES, Case, Family, PROFILE, PROFILE_VERSION};
+pub use document::{CaseResult, Iut, Manifest, Outcome, Peer, Run, Summary};
+pub use rules::{Assessment, FamilyVerdict, Problem, Rule, Verdict, check};
+pub use unique::parse;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Invalid, Operation};
 
 pub(super) fn operations() -> Vec<Operation> {
-    Vec::new()
+    vec![Operation::documented("node-l2-manifest", evaluate)]
+}
+
+/// Judges a results manifest by the rules of NPS-Node-L2 v0.7 §4.
+#[derive(Deserialize, JsonSchema)]
+struct Input {
+    /// The manifest, which may be any JSON value.
+    manifest: serde_json::Value,
+}
+
+/// What the manifest certifies.
+#[derive(Serialize, JsonSchema)]
+struct Output {
+    /// The verdict on the whole manifest.
+    verdict: Verdict,
+    /// The verdict on each of the eight families.
+    families: BTreeMap<Family, FamilyVerdict>,
+    /// The rules that the manifest breaks, once each, in the order in which they are documented.
+    broken_rules: BTreeSet<Rule>,
+}
+
+fn evaluate(input: Input) -> Result<Output, Invalid> {
+    let Assessment { verdict, families, problems } = check(&input.manifest);
+    Ok(Output { verdict, families, broken_rules: problems.iter().map(|problem| problem.rule).collect() })
 }

@@ -1,0 +1,347 @@
+//! The rules of the suite's §4.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::catalogue::{CASES, Case, Family, PROFILE, PROFILE_VERSION};
+use super::document::Outcome;
+
+/// What a manifest certifies, and all that is wrong with it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Assessment {
+    /// The verdict on the whole.
+    pub verdict: Verdict,
+    /// The verdict on each family.
+    pub families: BTreeMap<Family, FamilyVerdict>,
+    /// Empty for a full claim.
+    pub problems: Vec<Problem>,
+}
+
+/// The verdict on a manifest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// No rule is broken: a full claim.
+    Certified,
+    /// Only `case_passes` is broken: a sound record of a run that falls short.
+    NotCertified,
+    /// Another rule is broken.
+    Malformed,
+}
+
+/// The verdict on a family, which rests on the entries for its own cases.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FamilyVerdict {
+    /// Every case passed, but for a recommendation with a reasoned exception.
+    Certified,
+    /// Every case is `na`, and may be.
+    NotApplicable,
+    /// A case is `fail` or `skip`.
+    NotCertified,
+    /// A case is missing, repeated or unreadable, or the family breaks a rule about `na`.
+    Malformed,
+}
+
+/// A rule of §4.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Rule {
+    /// The manifest is an object, with `profile` `NPS-Node-L2` and `profile_version` `0.7`.
+    Profile,
+    /// `scope` lists L2-01..05 and L2-08, may list L2-06 and L2-07, and lists nothing else or twice.
+    Scope,
+    /// `iut` and `peer` have a `name` and a `version` that are not blank, and `iut.nid` is a NID (NPS-3 §3).
+    Identity,
+    /// `run.date` is an RFC 3339 time in UTC, and `run.environment` is not blank.
+    Run,
+    /// `cases` holds each of the 38 ids once, and no other.
+    CaseIds,
+    /// Each `result` is `pass`, `fail`, `skip` or `na`, and a `message` is text or null.
+    CaseResult,
+    /// `summary` has the four result words, each with the number of entries in `cases` that bear it.
+    Summary,
+    /// No case of a mandatory family is `na`.
+    Mandatory,
+    /// AaaS-06 and AaaS-07 are `na` only with a message that is not blank.
+    ReasonedException,
+    /// The TLS, Bridge, multi-Anchor and Registry families are `na` in full or not at all.
+    AllOrNothing,
+    /// Exactly one of HA-01..06 and HA-09 is `na`. Judged only if neither family is otherwise malformed.
+    AnchorShape,
+    /// No case is `fail` or `skip`.
+    CasePasses,
+}
+
+/// One breach of a rule.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Problem {
+    /// The rule.
+    pub rule: Rule,
+    /// Where in the manifest, as a JSON Pointer.
+    pub pointer: String,
+    /// What is wrong. Text from the manifest is quoted and escaped.
+    pub message: String,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.pointer.as_str() {
+            "" => formatter.write_str(&self.message),
+            pointer => write!(formatter, "{pointer}: {}", self.message),
+        }
+    }
+}
+
+impl fmt::Display for FamilyVerdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Certified => "certified",
+            Self::NotApplicable => "not applicable",
+            Self::NotCertified => "not certified",
+            Self::Malformed => "malformed",
+        })
+    }
+}
+
+/// Applies every rule to a manifest. Members that the suite does not define are allowed.
+pub fn check(manifest: &Value) -> Assessment {
+    let mut checker = Checker { manifest, problems: Vec::new() };
+    let mut families = Family::ALL.map(|family| (family, FamilyVerdict::Malformed)).into();
+    if manifest.is_object() {
+        checker.heading();
+        checker.scope();
+        let entries = checker.entries();
+        checker.summary();
+        if let Some(entries) = entries {
+            families = Family::ALL.map(|family| (family, checker.family(family, &entries))).into();
+            checker.anchor_shape(&mut families);
+        }
+    } else {
+        checker.expected(Rule::Profile, "", "an object");
+    }
+    let Checker { problems, .. } = checker;
+    let verdict = if problems.is_empty() {
+        Verdict::Certified
+    } else if problems.iter().all(|problem| problem.rule == Rule::CasePasses) {
+        Verdict::NotCertified
+    } else {
+        Verdict::Malformed
+    };
+    Assessment { verdict, families, problems }
+}
+
+/// A case's one, readable entry in `cases`.
+struct Entry<'a> {
+    pointer: String,
+    outcome: Outcome,
+    message: Option<&'a str>,
+}
+
+type Entries<'a> = BTreeMap<&'static str, Entry<'a>>;
+
+struct Checker<'a> {
+    manifest: &'a Value,
+    problems: Vec<Problem>,
+}
+
+impl<'a> Checker<'a> {
+    fn report(&mut self, rule: Rule, pointer: &str, message: String) {
+        self.problems.push(Problem { rule, pointer: pointer.to_owned(), message });
+    }
+
+    fn expected(&mut self, rule: Rule, pointer: &str, wanted: &str) {
+        let found = match self.manifest.pointer(pointer) {
+            None => "nothing".to_owned(),
+            Some(Value::String(text)) => format!("{text:?}"),
+            Some(Value::Array(_)) => "an array".to_owned(),
+            Some(Value::Object(_)) => "an object".to_owned(),
+            Some(scalar) => scalar.to_string(),
+        };
+        self.report(rule, pointer, format!("expected {wanted}, found {found}"));
+    }
+
+    fn text(&mut self, rule: Rule, pointer: &str, wanted: &str, holds: impl Fn(&str) -> bool) {
+        if !self.manifest.pointer(pointer).and_then(Value::as_str).is_some_and(holds) {
+            self.expected(rule, pointer, wanted);
+        }
+    }
+
+    fn array(&mut self, rule: Rule, pointer: &str) -> Option<&'a Vec<Value>> {
+        let items = self.manifest.pointer(pointer).and_then(Value::as_array);
+        if items.is_none() {
+            self.expected(rule, pointer, "an array");
+        }
+        items
+    }
+
+    fn heading(&mut self) {
+        for (pointer, wanted) in [("/profile", PROFILE), ("/profile_version", PROFILE_VERSION)] {
+            self.text(Rule::Profile, pointer, &format!("{wanted:?}"), |text| text == wanted);
+        }
+        for pointer in ["/iut/name", "/iut/version", "/peer/name", "/peer/version"] {
+            self.text(Rule::Identity, pointer, "some text", has_text);
+        }
+        self.text(Rule::Identity, "/iut/nid", "a NID such as urn:nps:node:example.com:anchor-01", is_nid);
+        self.text(Rule::Run, "/run/date", "a time in UTC such as 2026-04-27T00:00:00Z", is_utc_time);
+        self.text(Rule::Run, "/run/environment", "some text", has_text);
+    }
+
+    /// §4 forbids taking the AaaS cases out of scope, yet its example omits the two recommendations.
+    /// So those may be listed or not, whatever their results.
+    fn scope(&mut self) {
+        let Some(items) = self.array(Rule::Scope, "/scope") else { return };
+        let known: BTreeSet<_> = CASES.iter().filter_map(Case::requirement).collect();
+        let mut listed = BTreeSet::new();
+        for (index, item) in items.iter().enumerate() {
+            let pointer = format!("/scope/{index}");
+            match item.as_str().and_then(|name| known.get(name)) {
+                None => self.expected(Rule::Scope, &pointer, "one of L2-01..L2-08"),
+                Some(name) if listed.insert(name.clone()) => {}
+                Some(name) => self.report(Rule::Scope, &pointer, format!("{name} is listed twice")),
+            }
+        }
+        let mandatory: BTreeSet<_> =
+            CASES.iter().filter(|case| case.family.is_mandatory()).filter_map(Case::requirement).collect();
+        for name in mandatory.difference(&listed) {
+            self.report(Rule::Scope, "/scope", format!("{name} is mandatory and may not be left out"));
+        }
+    }
+
+    fn entries(&mut self) -> Option<Entries<'a>> {
+        let mut entries = Entries::new();
+        let mut seen = BTreeSet::new();
+        for (index, item) in self.array(Rule::CaseIds, "/cases")?.iter().enumerate() {
+            let pointer = format!("/cases/{index}");
+            let entry = self.entry(item, &pointer);
+            match item["id"].as_str().and_then(Case::find) {
+                None => {
+                    self.expected(Rule::CaseIds, &format!("{pointer}/id"), "the id of one of the 38 cases")
+                }
+                Some(case) if seen.insert(case.id) => entries.extend(entry.map(|entry| (case.id, entry))),
+                Some(case) => {
+                    entries.remove(case.id);
+                    self.report(Rule::CaseIds, &pointer, format!("{} is listed twice", case.id));
+                }
+            }
+        }
+        for case in CASES.iter().filter(|case| !seen.contains(case.id)) {
+            self.report(Rule::CaseIds, "/cases", format!("{} is missing", case.id));
+        }
+        Some(entries)
+    }
+
+    fn entry(&mut self, item: &'a Value, pointer: &str) -> Option<Entry<'a>> {
+        let outcome = Outcome::ALL.into_iter().find(|outcome| item["result"] == outcome.word());
+        if outcome.is_none() {
+            self.expected(Rule::CaseResult, &format!("{pointer}/result"), "pass, fail, skip or na");
+        }
+        let message = &item["message"];
+        if !(message.is_string() || message.is_null()) {
+            self.expected(Rule::CaseResult, &format!("{pointer}/message"), "text");
+            return None;
+        }
+        Some(Entry { pointer: pointer.to_owned(), outcome: outcome?, message: message.as_str() })
+    }
+
+    fn summary(&mut self) {
+        let Some(cases) = self.manifest["cases"].as_array() else { return };
+        for word in Outcome::ALL.map(Outcome::word) {
+            let count = cases.iter().filter(|case| case["result"] == word).count();
+            // RFC 8785 reads 22 and 22.0 as one number.
+            if self.manifest["summary"][word].as_f64() != Some(count as f64) {
+                let wanted = format!("{count}, the number of cases that are {word}");
+                self.expected(Rule::Summary, &format!("/summary/{word}"), &wanted);
+            }
+        }
+    }
+
+    fn family(&mut self, family: Family, entries: &Entries<'_>) -> FamilyVerdict {
+        let listed: Vec<_> =
+            family.cases().filter_map(|case| Some((case.id, entries.get(case.id)?))).collect();
+        let (excused, applicable): (Vec<_>, Vec<_>) =
+            listed.iter().copied().partition(|(_, entry)| entry.outcome == Outcome::Na);
+
+        let earlier_problems = self.problems.len();
+        self.excuses(family, &excused, !applicable.is_empty());
+        let malformed = self.problems.len() > earlier_problems || listed.len() < family.cases().count();
+
+        let mut passed = true;
+        for (id, entry) in applicable.iter().filter(|(_, entry)| entry.outcome != Outcome::Pass) {
+            let what = if entry.outcome == Outcome::Fail { "failed" } else { "was skipped" };
+            let why = entry.message.map(|message| format!(": {message:?}")).unwrap_or_default();
+            self.report(Rule::CasePasses, &entry.pointer, format!("{id} {what}{why}"));
+            passed = false;
+        }
+
+        if malformed {
+            FamilyVerdict::Malformed
+        } else if applicable.is_empty() {
+            FamilyVerdict::NotApplicable
+        } else if passed {
+            FamilyVerdict::Certified
+        } else {
+            FamilyVerdict::NotCertified
+        }
+    }
+
+    /// Whether a family's `na` results are allowed.
+    fn excuses(&mut self, family: Family, excused: &[(&str, &Entry<'_>)], others_apply: bool) {
+        for (id, entry) in excused {
+            let (rule, why) = if family.is_mandatory() {
+                (Rule::Mandatory, "but it is mandatory")
+            } else if family == Family::AaasRecommended {
+                if entry.message.is_some_and(has_text) {
+                    continue;
+                }
+                (Rule::ReasonedException, "so it needs a message that explains the exception")
+            } else if others_apply {
+                (Rule::AllOrNothing, "but a family is na in full or not at all")
+            } else {
+                continue;
+            };
+            self.report(rule, &entry.pointer, format!("{id} is na, {why}"));
+        }
+    }
+
+    fn anchor_shape(&mut self, families: &mut BTreeMap<Family, FamilyVerdict>) {
+        use FamilyVerdict::{Certified, Malformed, NotApplicable, NotCertified};
+        let how_many = match (families[&Family::MultiAnchor], families[&Family::SingleAnchor]) {
+            (NotApplicable, NotApplicable) => "both are",
+            (Certified | NotCertified, Certified | NotCertified) => "neither is",
+            _ => return,
+        };
+        let message = format!("exactly one of TC-N2-HA-01..06 and TC-N2-HA-09 must be na, but {how_many}");
+        self.report(Rule::AnchorShape, "/cases", message);
+        families.extend([(Family::MultiAnchor, Malformed), (Family::SingleAnchor, Malformed)]);
+    }
+}
+
+fn has_text(text: &str) -> bool {
+    !text.trim().is_empty()
+}
+
+/// NPS-3 §3. Its example of an organisation has no identifier.
+fn is_nid(text: &str) -> bool {
+    static NID: LazyLock<Regex> = LazyLock::new(|| {
+        let label = "[A-Za-z0-9]([A-Za-z0-9-]*[A-Za-z0-9])?";
+        let domain = format!(r"{label}(\.{label})*");
+        Regex::new(&format!("^urn:nps:((agent|node|org):{domain}:[A-Za-z0-9._-]+|org:{domain})$"))
+            .expect("the pattern is valid")
+    });
+    NID.is_match(text)
+}
+
+fn is_utc_time(text: &str) -> bool {
+    // The parser knows the calendar, but takes many more spellings than RFC 3339.
+    static SPELLING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|\+00:00)$").expect("the pattern is valid")
+    });
+    SPELLING.is_match(text) && text.parse::<jiff::Timestamp>().is_ok()
+}
