@@ -1,0 +1,5 @@
+"""The NCP operations."""
+
+from translation import Operations
+
+OPERATIONS: Operations = {}

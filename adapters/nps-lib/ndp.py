@@ -1,0 +1,5 @@
+"""The NDP operations."""
+
+from translation import Operations
+
+OPERATIONS: Operations = {}

@@ -1,0 +1,5 @@
+"""The NIP operations."""
+
+from translation import Operations
+
+OPERATIONS: Operations = {}

@@ -1,0 +1,5 @@
+"""The NOP operations."""
+
+from translation import Operations
+
+OPERATIONS: Operations = {}

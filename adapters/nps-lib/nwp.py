@@ -1,0 +1,5 @@
+"""The NWP operations."""
+
+from translation import Operations
+
+OPERATIONS: Operations = {}
