@@ -1,8 +1,35 @@
-//! JSON as text.
+//! JSON kept as text.
+//!
+//! A tree of parsed values takes several times a file's size, rounds numbers, drops duplicate keys and
+//! forgets positions. So serde_json only decides whether a text is JSON, and the engine then works on
+//! slices of it.
+
+mod number;
+mod raw;
+mod text;
+mod tree;
+mod write;
+
+pub(crate) use number::same_number;
+pub(crate) use raw::{Child, Key, Kind, Raw};
+pub(crate) use text::{decode, read_bytes, read_text};
+pub(crate) use tree::Tree;
+pub(crate) use write::quote;
 
 /// A parser's message without its closing "at line L column C".
 pub(crate) fn without_position(error: &serde_json::Error) -> String {
     let message = error.to_string();
     let position = format!(" at line {} column {}", error.line(), error.column());
     message.strip_suffix(&position).unwrap_or(&message).to_owned()
+}
+
+/// Appends one member name or position to a JSON Pointer.
+pub(crate) fn push_token(pointer: &mut String, token: &str) {
+    pointer.push('/');
+    pointer.push_str(jsonptr::Token::new(token).encoded());
+}
+
+/// Whether `pointer` is `ancestor` or lies below it.
+pub(crate) fn is_within(pointer: &str, ancestor: &str) -> bool {
+    pointer.strip_prefix(ancestor).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

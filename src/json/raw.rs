@@ -1,0 +1,228 @@
+//! A slice of text that is known to be one JSON value, and the way to its parts.
+
+use std::{borrow::Cow, fmt};
+
+use serde_json::value::RawValue;
+
+use crate::{limits, problem::Problem};
+
+/// One JSON value, exactly as it was written, with no space around it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Raw<'a>(&'a str);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Null,
+    Boolean,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Null => "null",
+            Self::Boolean => "a boolean",
+            Self::Number => "a number",
+            Self::String => "a string",
+            Self::Array => "an array",
+            Self::Object => "an object",
+        })
+    }
+}
+
+/// Where a value stands in its array or object.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Key<'a> {
+    Position(usize),
+    Name(Raw<'a>),
+}
+
+impl<'a> Key<'a> {
+    /// The key as a JSON Pointer would name it, before escaping.
+    pub fn token(self) -> Cow<'a, str> {
+        match self {
+            Self::Position(position) => position.to_string().into(),
+            Self::Name(name) => name.label(),
+        }
+    }
+}
+
+/// An item of an array or a member of an object.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Child<'a> {
+    pub key: Key<'a>,
+    pub value: Raw<'a>,
+}
+
+impl<'a> Child<'a> {
+    /// What a message about this child should point at.
+    pub fn start(self) -> Raw<'a> {
+        match self.key {
+            Key::Name(name) => name,
+            Key::Position(_) => self.value,
+        }
+    }
+}
+
+impl<'a> Raw<'a> {
+    pub const TRUE: Raw<'static> = Raw("true");
+
+    pub fn parse(text: &'a str) -> serde_json::Result<Self> {
+        serde_json::from_str(text).map(|value: &RawValue| Self(value.get()))
+    }
+
+    /// For text that was taken from, or written as, a whole JSON value.
+    pub fn trusted(text: &'a str) -> Self {
+        Self(text)
+    }
+
+    pub fn text(self) -> &'a str {
+        self.0
+    }
+
+    pub fn kind(self) -> Kind {
+        match self.0.as_bytes().first() {
+            Some(b'{') => Kind::Object,
+            Some(b'[') => Kind::Array,
+            Some(b'"') => Kind::String,
+            Some(b't' | b'f') => Kind::Boolean,
+            Some(b'n') => Kind::Null,
+            _ => Kind::Number,
+        }
+    }
+
+    pub fn is_container(self) -> bool {
+        matches!(self.kind(), Kind::Array | Kind::Object)
+    }
+
+    /// The content of a string, unless it holds half a surrogate pair.
+    pub fn string(self) -> Option<Cow<'a, str>> {
+        let content = self.0.strip_prefix('"')?.strip_suffix('"')?;
+        if content.contains('\\') {
+            serde_json::from_str(self.0).ok().map(Cow::Owned)
+        } else {
+            Some(content.into())
+        }
+    }
+
+    /// The content of a string, or else the value as written.
+    pub fn label(self) -> Cow<'a, str> {
+        self.string().unwrap_or(self.0.into())
+    }
+
+    /// The items or members in file order, duplicates included. A scalar has none.
+    pub fn children(self) -> impl Iterator<Item = Child<'a>> {
+        let (text, bytes) = (self.0, self.0.as_bytes());
+        let is_object = self.kind() == Kind::Object;
+        let mut at = if self.is_container() { 1 } else { bytes.len() };
+        let mut next_value = move || {
+            let start = at + bytes.get(at..)?.iter().position(|byte| !is_separator(*byte))?;
+            at = end_of_value(bytes, start);
+            (at > start).then(|| Raw(&text[start..at]))
+        };
+        (0..).map_while(move |position| {
+            let key = if is_object { Key::Name(next_value()?) } else { Key::Position(position) };
+            Some(Child { key, value: next_value()? })
+        })
+    }
+
+    /// The first member or item with this name or position.
+    pub fn get(self, token: &str) -> Option<Raw<'a>> {
+        self.children().find(|child| child.key.token() == token).map(|child| child.value)
+    }
+
+    /// The value at a JSON Pointer.
+    pub fn at(self, pointer: &str) -> Option<Raw<'a>> {
+        jsonptr::Pointer::parse(pointer)
+            .ok()?
+            .tokens()
+            .try_fold(self, |value, token| value.get(&token.decoded()))
+    }
+
+    /// Refuses duplicate keys and deep nesting, at any depth. Recursive code relies on this.
+    pub fn check(self) -> Result<(), Problem<'a>> {
+        let bytes = self.0.as_bytes();
+        let mut names = Vec::new();
+        let mut open = Vec::new();
+        let mut string = 0..0;
+        let mut at = 0;
+        while let Some(byte) = bytes.get(at) {
+            match byte {
+                b'"' => {
+                    string = at..end_of_string(bytes, at);
+                    at = string.end - 1;
+                }
+                b':' => {
+                    let name = Raw(&self.0[string.clone()]);
+                    names.push((name.label(), name));
+                }
+                b'{' | b'[' if open.len() == limits::NESTING => {
+                    let message = format!("nested deeper than the limit of {} levels", limits::NESTING);
+                    return Err(Problem::new(Raw(&self.0[at..end_of_value(bytes, at)]), message));
+                }
+                b'{' | b'[' => open.push(names.len()),
+                b'}' | b']' => {
+                    let first = open.pop().unwrap_or_default();
+                    // Any order brings equal names together, and lengths are cheap to compare.
+                    names[first..].sort_by(|a, b| a.0.len().cmp(&b.0.len()).then_with(|| a.0.cmp(&b.0)));
+                    if let Some(pair) = names[first..].windows(2).find(|pair| pair[0].0 == pair[1].0) {
+                        return Err(Problem::duplicate_key(pair[1].1));
+                    }
+                    names.truncate(first);
+                }
+                _ => {}
+            }
+            at += 1;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\n' | b'\r' | b'\t')
+}
+
+fn is_separator(byte: u8) -> bool {
+    is_space(byte) || byte == b',' || byte == b':'
+}
+
+/// The offset after the closing quote of the string that opens at `start`.
+pub(super) fn end_of_string(bytes: &[u8], start: usize) -> usize {
+    let mut at = start + 1;
+    while let Some(byte) = bytes.get(at) {
+        match byte {
+            b'"' => return at + 1,
+            b'\\' => at += 2,
+            _ => at += 1,
+        }
+    }
+    bytes.len()
+}
+
+/// The offset after the value that begins at `start`; `start` itself at a closing bracket.
+fn end_of_value(bytes: &[u8], start: usize) -> usize {
+    match bytes[start] {
+        b'"' => end_of_string(bytes, start),
+        b'{' | b'[' => {
+            let mut depth = 0_usize;
+            let mut at = start;
+            while let Some(byte) = bytes.get(at) {
+                at = if *byte == b'"' { end_of_string(bytes, at) } else { at + 1 };
+                match byte {
+                    b'{' | b'[' => depth += 1,
+                    b'}' | b']' if depth == 1 => break,
+                    b'}' | b']' => depth -= 1,
+                    _ => {}
+                }
+            }
+            at
+        }
+        _ => {
+            let ends = |byte: &u8| is_separator(*byte) || matches!(byte, b'}' | b']');
+            bytes[start..].iter().position(ends).map_or(bytes.len(), |length| start + length)
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Files as text.
+
+use std::{
+    borrow::Cow,
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
+
+use crate::limits;
+
+/// Reads a UTF-8 file, or a UTF-16 one with a byte order mark.
+pub(crate) fn read_text(path: &Path) -> io::Result<String> {
+    decode(read_bytes(path)?)
+}
+
+/// Reads a file of at most [`limits::FILE_BYTES`].
+pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let limit = limits::FILE_BYTES as u64;
+    let too_large =
+        || io::Error::other(format!("larger than the limit of {}", limits::mebibytes(limits::FILE_BYTES)));
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > limit {
+        return Err(too_large());
+    }
+    // A pipe has no size to check beforehand.
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// The text of a file's bytes, without its byte order mark.
+pub(crate) fn decode(mut bytes: Vec<u8>) -> io::Result<String> {
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed {
+        let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+        let (line, last) = before.split('\n').enumerate().last().unwrap_or_default();
+        let (line, column) = (line + 1, last.chars().count() + 1);
+        let message =
+            format!("not valid {} at line {line} column {column}; save it as UTF-8", encoding.name());
+        return Err(io::Error::new(io::ErrorKind::InvalidData, message));
+    }
+    match text {
+        Cow::Owned(text) => Ok(text),
+        Cow::Borrowed(text) => {
+            // Reusing the buffer keeps a large file from being in memory twice.
+            let mark = bytes.len() - text.len();
+            bytes.drain(..mark);
+            String::from_utf8(bytes).map_err(io::Error::other)
+        }
+    }
+}

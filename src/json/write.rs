@@ -1,0 +1,74 @@
+//! Writing a [`Raw`] value in a normal form.
+
+use serde_json::value::RawValue;
+
+use super::{
+    Kind, Raw, number,
+    raw::{end_of_string, is_space},
+};
+
+/// A text as a JSON string.
+pub(crate) fn quote(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+impl Raw<'_> {
+    /// The value on one line. Member order and number spelling stay, since vectors may test them;
+    /// space and the choice of escapes, which editors change, do not.
+    pub fn compact(self) -> String {
+        let mut out = String::with_capacity(self.text().len());
+        self.write_compact(&mut out);
+        out
+    }
+
+    pub(super) fn write_compact(self, out: &mut String) {
+        let (text, bytes) = (self.text(), self.text().as_bytes());
+        let has_escapes = text.contains('\\');
+        let (mut copied, mut at) = (0, 0);
+        while let Some(&byte) = bytes.get(at) {
+            if byte == b'"' {
+                let end = end_of_string(bytes, at);
+                if has_escapes
+                    && let Some(std::borrow::Cow::Owned(content)) = Raw::trusted(&text[at..end]).string()
+                {
+                    out.push_str(&text[copied..at]);
+                    out.push_str(&quote(&content));
+                    copied = end;
+                }
+                at = end;
+            } else if is_space(byte) {
+                out.push_str(&text[copied..at]);
+                at += bytes[at..].iter().take_while(|byte| is_space(**byte)).count();
+                copied = at;
+            } else {
+                at += 1;
+            }
+        }
+        out.push_str(&text[copied..]);
+    }
+
+    /// A text that two [checked](Raw::check) values share exactly when they compare equal.
+    pub fn canonical(self) -> String {
+        match self.kind() {
+            Kind::Number => number::normal_form(self.text()),
+            Kind::Array => {
+                let items: Vec<_> = self.children().map(|item| item.value.canonical()).collect();
+                format!("[{}]", items.join(","))
+            }
+            Kind::Object => {
+                let mut members: Vec<_> = self
+                    .children()
+                    .map(|member| format!("{}:{}", member.start().compact(), member.value.canonical()))
+                    .collect();
+                members.sort_unstable();
+                format!("{{{}}}", members.join(","))
+            }
+            _ => self.compact(),
+        }
+    }
+
+    /// The compact value, in the form that serde embeds unchanged.
+    pub fn to_boxed(self) -> Box<RawValue> {
+        RawValue::from_string(self.compact()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,52 @@
+//! Work spread over threads, with results in order.
+
+use std::{
+    collections::BTreeMap,
+    sync::{
+        atomic::{AtomicUsize, Ordering},
+        mpsc,
+    },
+    thread,
+};
+
+pub(crate) fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Runs `work` on each item, and gives `deliver` each result as soon as those before it are done.
+pub(crate) fn in_order<'a, T: Sync, R: Send>(
+    items: &'a [T],
+    workers: usize,
+    work: impl Fn(&'a T) -> R + Sync,
+    mut deliver: impl FnMut(R),
+) {
+    let workers = workers.min(items.len());
+    if workers <= 1 {
+        return items.iter().map(work).for_each(deliver);
+    }
+    let next = AtomicUsize::new(0);
+    let (sender, results) = mpsc::sync_channel(workers * 16);
+    thread::scope(|scope| {
+        for sender in vec![sender; workers] {
+            let (next, work) = (&next, &work);
+            scope.spawn(move || {
+                loop {
+                    let position = next.fetch_add(1, Ordering::Relaxed);
+                    let Some(item) = items.get(position) else { break };
+                    if sender.send((position, work(item))).is_err() {
+                        break;
+                    }
+                }
+            });
+        }
+        let mut early = BTreeMap::new();
+        let mut due = 0;
+        for (position, result) in results {
+            early.insert(position, result);
+            while let Some(result) = early.remove(&due) {
+                deliver(result);
+                due += 1;
+            }
+        }
+    });
+}

@@ -1,0 +1,20 @@
+//! Ctrl-C ends a run in good order, with its results so far.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+static REQUESTED: AtomicBool = AtomicBool::new(false);
+
+/// From now on the first Ctrl-C (or SIGTERM) asks the run to stop, and the second ends the program.
+pub(crate) fn listen() {
+    let on_signal = || {
+        if REQUESTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    };
+    // A program that already has a handler keeps its own.
+    ctrlc::set_handler(on_signal).ok();
+}
+
+pub(crate) fn is_requested() -> bool {
+    REQUESTED.load(Ordering::Relaxed)
+}
