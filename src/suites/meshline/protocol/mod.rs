@@ -1,0 +1,9 @@
+//! The rules that several operations share.
+
+pub(super) mod base64url;
+pub(super) mod fields;
+pub(super) mod identity;
+pub(super) mod json;
+pub(super) mod network;
+pub(super) mod signature;
+pub(super) mod url;
