@@ -11,8 +11,8 @@ use crate::{Invalid, suites::nps::common::Rejection};
 
 /// Decides from its header whether a frame keeps to the session's encoding policy (NCP §2.6, §8).
 ///
-/// Any frame may use the default encoding. Besides that a HelloFrame may be JSON, and a QueryFrame may
-/// be `binary_vector.v1` where that is enabled.
+/// Any frame may use the default encoding. Only a QueryFrame may use `binary_vector.v1`, and only where
+/// that is enabled.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Input {
     /// What the handshake settled.
@@ -68,7 +68,6 @@ pub(super) fn evaluate(Input { policy, inbound_frame }: Input) -> Result<Output,
     let enabled = policy.enabled_encodings.iter().any(|token| token == tier.token());
     let rejection = match (tier, inbound_frame.frame_type) {
         (Tier::Reserved, _) => Some(errors::FLAGS_INVALID),
-        (Tier::Json, frame::HELLO) => None,
         (Tier::BinaryVector, frame::QUERY) if enabled => None,
         _ if tier == policy.default_encoding => None,
         _ => Some(errors::ENCODING_UNSUPPORTED),

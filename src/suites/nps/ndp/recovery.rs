@@ -139,7 +139,7 @@ pub(super) fn evaluate(input: Input) -> Result<Output, Invalid> {
                 error,
             })
         }
-        Input { record: Some(record), now, revoked_origin, .. } => Ok(restore(&record, now, revoked_origin)),
+        Input { record: Some(record), now, revoked_origin, .. } => restore(&record, now, revoked_origin),
         Input { owners: Some(owners), .. } => Ok(resolve(&owners)),
         Input { snapshot_validation: Some(result), .. } => Ok(start(&result, durable)),
         Input { profiles: Some(profiles), .. } => Ok(declare(&profiles)),
@@ -162,12 +162,15 @@ fn commit(persisted: u64, incoming: u64, stored: bool, durable: bool) -> Output 
 }
 
 /// NDP-P19-03 and NDP-P19-08.
-fn restore(record: &Record, now: Option<Time>, revoked_origin: Option<String>) -> Output {
+fn restore(record: &Record, now: Option<Time>, revoked_origin: Option<String>) -> Result<Output, Invalid> {
+    if now.is_none() && revoked_origin.is_none() {
+        return Err(Invalid::new("`record` needs `now` or `revoked_origin`"));
+    }
     let expired = record.fresh_until.zip(now).is_some_and(|(deadline, now)| deadline < now);
     let revoked = revoked_origin.is_some() && revoked_origin == record.origin;
     let live = record.live.unwrap_or(true) && !expired && !revoked;
     let decision = Decision::Restore { live, live_entry: live, highest_seq: record.highest_seq, ready: true };
-    Output { decision, error: None }
+    Ok(Output { decision, error: None })
 }
 
 /// NDP-P19-04.
