@@ -7,6 +7,8 @@ pub mod manifest;
 pub mod node;
 #[cfg(feature = "live")]
 pub mod player;
+#[cfg(feature = "live")]
+mod wire;
 
 pub(crate) const SUITE: Suite =
     Suite { name: "node-l2", layouts: &[], errata: &[], operations: manifest::operations };
