@@ -2,7 +2,7 @@
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Invalid;
 
@@ -20,8 +20,8 @@ pub fn decode_array<const N: usize>(text: &str) -> Option<[u8; N]> {
 }
 
 /// Bytes of a fixed length, in base64url.
-#[derive(Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
 #[schemars(inline, with = "String")]
 pub struct Bytes<const N: usize>(pub [u8; N]);
 
@@ -32,5 +32,11 @@ impl<const N: usize> TryFrom<String> for Bytes<N> {
         decode_array(&text)
             .map(Self)
             .ok_or_else(|| Invalid::new(format_args!("expected {N} bytes in unpadded base64url")))
+    }
+}
+
+impl<const N: usize> From<Bytes<N>> for String {
+    fn from(bytes: Bytes<N>) -> Self {
+        encode(bytes.0)
     }
 }

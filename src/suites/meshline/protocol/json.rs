@@ -38,6 +38,11 @@ impl Object {
         serde_json::from_str(text).ok()
     }
 
+    /// An object that is built locally, held to the same profile.
+    pub fn of(input: &impl Serialize) -> Result<Self, Invalid> {
+        Ok(serde_json::from_value(serde_json::to_value(input)?)?)
+    }
+
     pub fn text(&self, name: &str) -> Option<&str> {
         self.get(name)?.as_str()
     }
@@ -49,6 +54,12 @@ impl Object {
 
     pub fn set_text(&mut self, name: &str, text: &str) {
         self.0.insert(name.to_owned(), text.into());
+    }
+}
+
+impl From<Object> for Map<String, Value> {
+    fn from(object: Object) -> Self {
+        object.0
     }
 }
 
@@ -89,6 +100,10 @@ impl JsonSchema for Object {
 pub struct Unchecked(#[schemars(with = "Value")] Box<RawValue>);
 
 impl Unchecked {
+    pub fn value(&self) -> Option<Value> {
+        parse(self.0.get())
+    }
+
     pub fn object(&self) -> Option<Object> {
         Object::parse(self.0.get())
     }

@@ -1,5 +1,6 @@
 //! The rules that several operations share.
 
+pub(super) mod aead;
 pub(super) mod base64url;
 pub(super) mod fields;
 pub(super) mod identity;

@@ -4,17 +4,20 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::{base64url, json};
+use super::{
+    base64url,
+    json::{self, Object},
+};
 use crate::Invalid;
 
 /// The reserved member that carries the context in cryptographic inputs.
 pub const CONTEXT: &str = "$context";
 
 /// A network context, `neo:<magic>:0x<registry>`.
-#[derive(Deserialize, JsonSchema, PartialEq)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(inline, with = "String")]
 pub struct Network {
@@ -42,7 +45,7 @@ impl Network {
 
     /// general.md, "Network-bound JSON inputs": the object with this context, less the root members
     /// named in `without`. An object that brings a context of its own is refused.
-    pub fn bind(&self, object: &Map<String, Value>, without: &[&str]) -> Result<Bound, Invalid> {
+    pub fn bind(&self, object: &Object, without: &[&str]) -> Result<Bound, Invalid> {
         let context = Value::from(self.context());
         let mut members: BTreeMap<&str, &Value> = object
             .iter()
@@ -57,7 +60,7 @@ impl Network {
 
     /// Binds an input that is built locally, such as an identity.
     pub fn bind_local(&self, input: &impl Serialize) -> Result<Bound, Invalid> {
-        self.bind(&serde_json::from_value(serde_json::to_value(input)?)?, &[])
+        self.bind(&Object::of(input)?, &[])
     }
 }
 
@@ -86,6 +89,12 @@ impl Bound {
 
     pub fn sha256(&self) -> [u8; 32] {
         Sha256::digest(self.bytes()).into()
+    }
+}
+
+impl From<Bound> for String {
+    fn from(bound: Bound) -> Self {
+        bound.0
     }
 }
 

@@ -23,12 +23,18 @@ pub enum SigningAlgorithm {
 }
 
 pub trait PrivateKey {
+    type Public: PublicKey;
+
+    fn public_key(&self) -> Self::Public;
+
     /// The signature in base64url.
     fn sign(&self, input: &Bound) -> String;
 }
 
 pub trait PublicKey: Sized {
     fn parse(text: &str) -> Option<Self>;
+
+    fn text(&self) -> String;
 
     fn verify(&self, input: &Bound, signature: &[u8; 64]) -> bool;
 
@@ -77,12 +83,6 @@ pub fn regenerate(
 #[schemars(inline, with = "String")]
 pub struct AccountPrivateKey(p256::SecretKey);
 
-impl AccountPrivateKey {
-    pub fn public_key(&self) -> AccountPublicKey {
-        AccountPublicKey(self.0.public_key())
-    }
-}
-
 impl TryFrom<Bytes<32>> for AccountPrivateKey {
     type Error = &'static str;
 
@@ -92,6 +92,12 @@ impl TryFrom<Bytes<32>> for AccountPrivateKey {
 }
 
 impl PrivateKey for AccountPrivateKey {
+    type Public = AccountPublicKey;
+
+    fn public_key(&self) -> AccountPublicKey {
+        AccountPublicKey(self.0.public_key())
+    }
+
     /// With the RFC 6979 nonce, and S as computed (push guide).
     fn sign(&self, input: &Bound) -> String {
         let signature: p256::ecdsa::Signature = p256::ecdsa::SigningKey::from(&self.0).sign(input.bytes());
@@ -100,7 +106,7 @@ impl PrivateKey for AccountPrivateKey {
 }
 
 /// A P-256 public key: a compressed point of 33 bytes in base64url.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(inline, with = "String")]
 pub struct AccountPublicKey(p256::PublicKey);
@@ -108,10 +114,6 @@ pub struct AccountPublicKey(p256::PublicKey);
 impl AccountPublicKey {
     pub fn compressed(&self) -> impl AsRef<[u8]> {
         self.0.to_sec1_point(true)
-    }
-
-    pub fn text(&self) -> String {
-        base64url::encode(self.compressed())
     }
 }
 
@@ -130,6 +132,10 @@ impl PublicKey for AccountPublicKey {
         p256::PublicKey::from_sec1_bytes(&point).ok().map(Self)
     }
 
+    fn text(&self) -> String {
+        base64url::encode(self.compressed())
+    }
+
     /// High and low S alike (push guide). ring verifies several times faster than p256.
     fn verify(&self, input: &Bound, signature: &[u8; 64]) -> bool {
         UnparsedPublicKey::new(&ECDSA_P256_SHA256_FIXED, self.0.to_sec1_point(false))
@@ -144,12 +150,6 @@ impl PublicKey for AccountPublicKey {
 #[schemars(inline, with = "String")]
 pub struct DevicePrivateKey(ed25519_dalek::SigningKey);
 
-impl DevicePrivateKey {
-    pub fn public_key(&self) -> DevicePublicKey {
-        DevicePublicKey(self.0.verifying_key())
-    }
-}
-
 impl From<Bytes<32>> for DevicePrivateKey {
     fn from(Bytes(seed): Bytes<32>) -> Self {
         Self(seed.into())
@@ -157,6 +157,12 @@ impl From<Bytes<32>> for DevicePrivateKey {
 }
 
 impl PrivateKey for DevicePrivateKey {
+    type Public = DevicePublicKey;
+
+    fn public_key(&self) -> DevicePublicKey {
+        DevicePublicKey(self.0.verifying_key())
+    }
+
     fn sign(&self, input: &Bound) -> String {
         base64url::encode(self.0.sign(input.bytes()).to_bytes())
     }
@@ -167,12 +173,6 @@ impl PrivateKey for DevicePrivateKey {
 #[serde(try_from = "String")]
 #[schemars(inline, with = "String")]
 pub struct DevicePublicKey(ed25519_dalek::VerifyingKey);
-
-impl DevicePublicKey {
-    pub fn text(&self) -> String {
-        base64url::encode(self.0)
-    }
-}
 
 impl TryFrom<String> for DevicePublicKey {
     type Error = &'static str;
@@ -185,6 +185,10 @@ impl TryFrom<String> for DevicePublicKey {
 impl PublicKey for DevicePublicKey {
     fn parse(text: &str) -> Option<Self> {
         ed25519_dalek::VerifyingKey::from_bytes(&base64url::decode_array(text)?).ok().map(Self)
+    }
+
+    fn text(&self) -> String {
+        base64url::encode(self.0)
     }
 
     fn verify(&self, input: &Bound, signature: &[u8; 64]) -> bool {

@@ -7,7 +7,9 @@ use crate::Invalid;
 use crate::suites::meshline::protocol::{
     identity::{self, DeviceIdentity, GroupIdentity},
     network::Network,
-    signature::{AccountPrivateKey, AccountPublicKey, DevicePrivateKey, SigningAlgorithm},
+    signature::{
+        AccountPrivateKey, AccountPublicKey, DevicePrivateKey, PrivateKey, PublicKey, SigningAlgorithm,
+    },
 };
 
 /// Derives public keys and ids. An output is absent when what it is derived from is absent.
