@@ -1,6 +1,7 @@
 //! The boxes that carry a content key to one device (messages-and-content.md, "Device Key Box
 //! Wrapping").
 
+use base64::{Engine, engine::general_purpose::STANDARD};
 use ring::hkdf::{HKDF_SHA256, Salt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,7 @@ use super::payload::Message;
 use crate::Invalid;
 use crate::suites::meshline::protocol::{
     aead,
-    base64url::{self, Bytes},
+    base64url::Bytes,
     network::{Bound, Network},
 };
 
@@ -128,7 +129,7 @@ pub struct Sealing {
     content_key: Bytes<32>,
 }
 
-/// The box and its making. Bytes are in base64url.
+/// The box and its making. Keys are in base64url.
 #[derive(Serialize, JsonSchema)]
 pub struct Sealed {
     /// The public key of `recipient_private_key`.
@@ -154,15 +155,15 @@ pub struct Sealed {
 /// The same bytes, two ways.
 #[derive(Serialize, JsonSchema)]
 struct Spellings {
-    /// In base64url.
-    base64url: String,
+    /// In ordinary, padded base64.
+    utf8_base64: String,
     /// In lower-case hex.
     utf8_hex: String,
 }
 
 impl Spellings {
     fn of(input: &Bound) -> Self {
-        Self { base64url: base64url::encode(input.bytes()), utf8_hex: hex::encode(input.bytes()) }
+        Self { utf8_base64: STANDARD.encode(input.bytes()), utf8_hex: hex::encode(input.bytes()) }
     }
 }
 
