@@ -14,15 +14,15 @@ const ROLES: [&str; 5] = ["memory", "action", "complex", "anchor", "bridge"];
 /// §3.1 also requires `addresses`, `capabilities` and `signature`, but the normative registry vectors
 /// leave them out, so only their types are checked, by the fields that start with an underscore.
 #[derive(Deserialize)]
-pub(super) struct Announce {
-    pub(super) nid: String,
+pub(crate) struct Announce {
+    pub(crate) nid: String,
     pub(super) ttl: u32,
     pub(super) timestamp: Time,
     pub(super) graph_seq: Option<u64>,
     pub(super) health: Option<Health>,
     pub(super) last_seen: Option<Time>,
-    pub(super) cluster_anchor: Option<String>,
-    pub(super) cluster_epoch: Option<u64>,
+    pub(crate) cluster_anchor: Option<String>,
+    pub(crate) cluster_epoch: Option<u64>,
     pub(super) bridge_protocols: Option<Vec<String>>,
     pub(super) bridge_inbound_protocols: Option<Vec<String>>,
     node_type: Option<String>,
@@ -41,7 +41,7 @@ pub(super) struct Announce {
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Health {
+pub(crate) enum Health {
     Healthy,
     Degraded,
     Draining,
@@ -83,12 +83,12 @@ impl Announce {
     }
 
     /// Whether the node has `role`. One that declares no roles has that of its `node_type`.
-    pub(super) fn has_role(&self, role: &str) -> bool {
+    pub(crate) fn has_role(&self, role: &str) -> bool {
         self.declared_roles().unwrap_or(self.node_type.as_slice()).iter().any(|name| name == role)
     }
 
     /// Whether the deadline `(last_seen ?? timestamp) + ttl` is not yet past (§3.2.1).
-    pub(super) fn is_fresh(&self, now: Time) -> bool {
+    pub(crate) fn is_fresh(&self, now: Time) -> bool {
         let age = now.0.duration_since(self.last_seen.unwrap_or(self.timestamp).0);
         age <= SignedDuration::from_secs(self.ttl.into())
     }

@@ -2,28 +2,28 @@
 
 use crate::Operation;
 
-mod announce;
-mod cluster;
+pub(crate) mod announce;
+pub(crate) mod cluster;
 mod consistency;
-mod profile;
+pub(crate) mod profile;
 mod recovery;
-mod registry;
-mod signed_body;
+pub(crate) mod registry;
+pub(crate) mod signed_body;
 
 /// NDP's error codes (NDP §6, §7.8).
-mod errors {
-    pub(super) const CLUSTER_SPLIT: &str = "NDP-CLUSTER-SPLIT";
-    pub(super) const CONFLICT: &str = "NDP-ANNOUNCE-CONFLICT";
-    pub(super) const PROFILE_VIOLATION: &str = "NDP-ANNOUNCE-PROFILE-VIOLATION";
-    pub(super) const RESOLVE_NOT_FOUND: &str = "NDP-RESOLVE-NOT-FOUND";
-    pub(super) const RESOLVE_STALE: &str = "NDP-RESOLVE-STALE";
-    pub(super) const ROLE_REMOVED: &str = "NDP-ANNOUNCE-ROLE-REMOVED";
-    pub(super) const ROLE_UNKNOWN: &str = "NDP-ANNOUNCE-ROLE-UNKNOWN";
-    pub(super) const ROLLBACK: &str = "NDP-GRAPH-SEQ-ROLLBACK";
-    pub(super) const SIGNATURE_INVALID: &str = "NDP-ANNOUNCE-SIGNATURE-INVALID";
-    pub(super) const STALE: &str = "NDP-ANNOUNCE-STALE";
-    pub(super) const STATE_CORRUPT: &str = "NDP-STATE-CORRUPT";
-    pub(super) const STATE_UNAVAILABLE: &str = "NDP-STATE-UNAVAILABLE";
+pub(crate) mod errors {
+    pub(crate) const CLUSTER_SPLIT: &str = "NDP-CLUSTER-SPLIT";
+    pub(crate) const CONFLICT: &str = "NDP-ANNOUNCE-CONFLICT";
+    pub(crate) const PROFILE_VIOLATION: &str = "NDP-ANNOUNCE-PROFILE-VIOLATION";
+    pub(crate) const RESOLVE_NOT_FOUND: &str = "NDP-RESOLVE-NOT-FOUND";
+    pub(crate) const RESOLVE_STALE: &str = "NDP-RESOLVE-STALE";
+    pub(crate) const ROLE_REMOVED: &str = "NDP-ANNOUNCE-ROLE-REMOVED";
+    pub(crate) const ROLE_UNKNOWN: &str = "NDP-ANNOUNCE-ROLE-UNKNOWN";
+    pub(crate) const ROLLBACK: &str = "NDP-GRAPH-SEQ-ROLLBACK";
+    pub(crate) const SIGNATURE_INVALID: &str = "NDP-ANNOUNCE-SIGNATURE-INVALID";
+    pub(crate) const STALE: &str = "NDP-ANNOUNCE-STALE";
+    pub(crate) const STATE_CORRUPT: &str = "NDP-STATE-CORRUPT";
+    pub(crate) const STATE_UNAVAILABLE: &str = "NDP-STATE-UNAVAILABLE";
 }
 
 pub(super) fn operations() -> Vec<Operation> {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 /// The security profile under which a registry runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Profile {
+pub(crate) enum Profile {
     LocalDev,
     OrgPrivate,
     PublicFederated,

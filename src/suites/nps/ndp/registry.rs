@@ -12,7 +12,7 @@ use crate::suites::nps::common::Time;
 /// What a registry did with an announcement.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Decision {
+pub(crate) enum Decision {
     /// It is the NID's new entry.
     Accepted,
     /// It repeats the NID's last announcement, and changed nothing.
@@ -32,18 +32,18 @@ struct Entry {
     announce: Announce,
 }
 
-pub(super) struct Registry {
+pub(crate) struct Registry {
     profile: Profile,
     entries: BTreeMap<String, Entry>,
 }
 
 impl Registry {
-    pub(super) fn new(profile: Profile) -> Self {
+    pub(crate) fn new(profile: Profile) -> Self {
         Self { profile, entries: BTreeMap::new() }
     }
 
     /// Applies the normative admission order of §7.4. A refusal leaves the registry as it was.
-    pub(super) fn admit(
+    pub(crate) fn admit(
         &mut self,
         frame: &Map<String, Value>,
         signature_valid: bool,
@@ -76,7 +76,7 @@ impl Registry {
     }
 
     /// The announcements that have not been withdrawn, fresh or not, in NID order.
-    pub(super) fn registered(&self) -> impl Iterator<Item = &Announce> {
+    pub(crate) fn registered(&self) -> impl Iterator<Item = &Announce> {
         self.entries.values().map(|entry| &entry.announce).filter(|announce| announce.ttl != 0)
     }
 

@@ -46,7 +46,7 @@ pub(super) fn evaluate(Input { public_key, signature, frame }: Input) -> Result<
 }
 
 /// The canonical body. This is not RFC 8785, which sorts keys by UTF-16 code unit.
-pub(super) fn signed_body(frame: &Map<String, Value>) -> String {
+pub(crate) fn signed_body(frame: &Map<String, Value>) -> String {
     let mut body = frame.clone();
     body.retain(|name, _| !UNSIGNED.contains(&name.as_str()));
     let mut body = Value::Object(body);
