@@ -1,3 +1,5 @@
 //! The `vecrun` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    vecrun::cli::main()
+}

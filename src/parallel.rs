@@ -13,6 +13,17 @@ pub(crate) fn cores() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
 }
 
+/// Like [`in_order`] on every core, for items that are each too quick to be worth a hand-over.
+pub(crate) fn each_in_order<'a, T: Sync, R: Send>(
+    items: &'a [T],
+    work: impl Fn(&'a T) -> R + Sync,
+    mut deliver: impl FnMut(R),
+) {
+    let chunks: Vec<_> = items.chunks((items.len() / 64).clamp(1, 256)).collect();
+    let work_on_chunk = |chunk: &&'a [T]| chunk.iter().map(&work).collect::<Vec<_>>();
+    in_order(&chunks, cores(), work_on_chunk, |results| results.into_iter().for_each(&mut deliver));
+}
+
 /// Runs `work` on each item, and gives `deliver` each result as soon as those before it are done.
 pub(crate) fn in_order<'a, T: Sync, R: Send>(
     items: &'a [T],

@@ -102,3 +102,9 @@ pub(crate) fn printable(text: &str) -> std::borrow::Cow<'_, str> {
     }
     escaped.into()
 }
+
+/// A text as one word of a shell command.
+pub(crate) fn shell_word(text: &str) -> String {
+    let quoted = shlex::Quoter::new().allow_nul(true).quote(text);
+    quoted.map_or_else(|_| text.to_owned(), std::borrow::Cow::into_owned)
+}

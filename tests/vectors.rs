@@ -1,3 +1,5 @@
-//! Every vector as a test.
+//! Every vector under `vectors/`, as a test of its own.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    vecrun::Harness::new().run()
+}

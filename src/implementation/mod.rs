@@ -1,8 +1,16 @@
 //! Whatever answers requests. An implementation answers; it never judges.
 
+mod adapter;
+mod closures;
+pub(crate) mod protocol;
+mod recorded;
+
 use std::borrow::Cow;
 
 use sha2::{Digest, Sha256};
+
+pub(crate) use self::recorded::Recorded;
+pub use self::{adapter::Adapter, closures::Closures};
 
 /// One question for an implementation. It has no place for a name or an expectation.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -85,8 +93,13 @@ pub trait Implementation: Send + Sync {
     /// One answer for each request, in the same order.
     fn answer(&self, requests: &[Request<'_>]) -> Vec<Answer>;
 
+    /// Whether signatures are made with random nonces, and so must be verified instead of compared.
+    fn signs_randomly(&self) -> bool {
+        false
+    }
+
     /// How to feed this implementation. By default: small batches, on every core.
     fn pace(&self) -> Pace {
-        Pace { workers: std::thread::available_parallelism().map_or(1, usize::from), batch: 64 }
+        Pace { workers: crate::parallel::cores(), batch: 64 }
     }
 }

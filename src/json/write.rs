@@ -3,7 +3,7 @@
 use serde_json::value::RawValue;
 
 use super::{
-    Kind, Raw, number,
+    Key, Kind, Raw, number,
     raw::{end_of_string, is_space},
 };
 
@@ -65,6 +65,30 @@ impl Raw<'_> {
             }
             _ => self.compact(),
         }
+    }
+
+    /// A [checked](Raw::check) value with each member and item on a line of its own.
+    pub fn pretty(self, indent: &str) -> String {
+        let mut out = String::new();
+        self.write_pretty(&mut out, indent, 0);
+        out
+    }
+
+    fn write_pretty(self, out: &mut String, indent: &str, depth: usize) {
+        let mut children = self.children().peekable();
+        if children.peek().is_none() {
+            return self.write_compact(out);
+        }
+        let text = self.text();
+        for (position, child) in children.enumerate() {
+            out.extend([if position == 0 { &text[..1] } else { "," }, "\n", &indent.repeat(depth + 1)]);
+            if let Key::Name(name) = child.key {
+                name.write_compact(out);
+                out.push_str(": ");
+            }
+            child.value.write_pretty(out, indent, depth + 1);
+        }
+        out.extend(["\n", &indent.repeat(depth), &text[text.len() - 1..]]);
     }
 
     /// The compact value, in the form that serde embeds unchanged.

@@ -2,6 +2,9 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+/// What a case that the interruption cut off says.
+pub(crate) const REASON: &str = "not answered: the run was interrupted";
+
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 
 /// From now on the first Ctrl-C (or SIGTERM) asks the run to stop, and the second ends the program.

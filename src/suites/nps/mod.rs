@@ -11,7 +11,7 @@ pub(crate) mod nwp;
 
 pub(super) const SUITE: Suite = Suite {
     name: "nps",
-    layouts: &[],
+    layouts: &[include_str!("layout.toml")],
     errata: &[
         include_str!("ncp/errata.json"),
         include_str!("nip/errata.json"),

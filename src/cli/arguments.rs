@@ -1,0 +1,212 @@
+//! Arguments that several commands share: which cases, and which implementations.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::Failure;
+use crate::{
+    config::{ImplementationConfig, Seconds},
+    layout::written::{TextOr, TextOrList},
+    plan::{Entry, Hashing, Plan},
+    problem::{did_you_mean, shell_word},
+    project::{Overrides, Project},
+    subject::Subject,
+};
+
+/// Where the configuration is.
+#[derive(Args, Default)]
+pub(super) struct ProjectArguments {
+    /// Use this configuration instead of the nearest runner.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Leave out the files and folders that match; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
+}
+
+impl ProjectArguments {
+    pub fn open(&self) -> Result<Project, Failure> {
+        Ok(Project::open(Overrides {
+            config: self.config.clone(),
+            exclude: self.exclude.clone(),
+            operations: Vec::new(),
+        })?)
+    }
+}
+
+/// Which cases.
+#[derive(Args, Default)]
+pub(super) struct Selection {
+    /// Vector files, and folders of *.json [default: the paths in runner.toml]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Only the cases whose names contain this; may be repeated
+    #[arg(long = "filter", value_name = "TEXT")]
+    pub filters: Vec<String>,
+    /// A filter must be a case's whole name
+    #[arg(long, requires = "filters")]
+    pub exact: bool,
+    #[command(flatten)]
+    pub project: ProjectArguments,
+}
+
+impl Selection {
+    pub fn load<'p>(&self, project: &'p Project, hashing: Hashing) -> Result<Plan<'p>, Failure> {
+        if self.paths.is_empty() && project.config_path.is_none() {
+            return Err(Failure::Usage(
+                "no PATH was given and there is no runner.toml; `vecrun init` writes one".into(),
+            ));
+        }
+        let paths = if self.paths.is_empty() { project.configured_paths() } else { self.paths.clone() };
+        if let Some(missing) = paths.iter().find(|path| {
+            path.symlink_metadata().is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound)
+        }) {
+            return Err(Failure::Usage(format!("{}: no such file or folder", missing.display())));
+        }
+        let names: Vec<_> = self.filters.iter().filter(|_| self.exact).map(String::as_str).collect();
+        Ok(Plan::load_for(project, &paths, &names, hashing))
+    }
+
+    /// A file that could not be read may hold any case, so no filter leaves it out.
+    pub fn includes(&self, entry: Entry<'_>) -> bool {
+        self.filters.is_empty()
+            || entry.is_broken_file()
+            || self.filters.iter().any(|filter| self.matches(filter, entry))
+    }
+
+    /// Fails if a filter selects none of `entries`: those cases would silently go unchecked.
+    pub fn require_matches<'a>(
+        &self,
+        entries: impl Iterator<Item = Entry<'a>> + Clone,
+    ) -> Result<(), Failure> {
+        let is_idle = |filter: &&String| {
+            !entries.clone().any(|entry| self.matches(filter, entry) || entry.is_broken_file())
+        };
+        let Some(filter) = self.filters.iter().find(is_idle) else { return Ok(()) };
+        let names = entries.take(1000).flat_map(|entry| crate::known_failures::endings(entry.name()));
+        Err(Failure::Failed(format!(
+            "nothing was checked: no case matches `{filter}`{}",
+            did_you_mean(filter, names)
+        )))
+    }
+
+    /// The selected cases of `plan`.
+    pub fn entries<'a>(&self, plan: &'a Plan<'a>) -> Result<Vec<Entry<'a>>, Failure> {
+        self.require_matches(plan.entries())?;
+        Ok(plan.entries().filter(|entry| self.includes(*entry)).collect())
+    }
+
+    fn matches(&self, filter: &str, entry: Entry<'_>) -> bool {
+        if self.exact { entry.name() == filter } else { entry.name().contains(filter) }
+    }
+}
+
+/// Which implementations.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Implementations")]
+pub(super) struct Implementations {
+    /// Judge this implementation of runner.toml, or `reference`; may be repeated [default: all that
+    /// runner.toml names, or else the reference]
+    #[arg(long = "impl", value_name = "NAME")]
+    pub names: Vec<String>,
+    /// Judge the adapter that this shell command starts; may be repeated
+    #[arg(long = "impl-cmd", value_name = "COMMAND")]
+    pub commands: Vec<String>,
+    /// Judge the recorded answers in this file; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub answers: Vec<PathBuf>,
+    /// What reports call each --impl-cmd, then each --answers [default: the command or file]
+    #[arg(long = "name", value_name = "NAME")]
+    pub titles: Vec<String>,
+    /// The longest wait for an adapter's next reply [default: 10]
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<Seconds>,
+    /// The known failures of --impl-cmd or --answers
+    #[arg(long, value_name = "FILE")]
+    pub known_failures: Option<PathBuf>,
+    /// Verify the signatures of --impl-cmd or --answers, which use random nonces, instead of comparing
+    #[arg(long)]
+    pub random_signatures: bool,
+}
+
+/// A subject, with the arguments that choose it again.
+pub(super) struct Chosen {
+    pub subject: Subject,
+    pub arguments: Vec<String>,
+}
+
+impl Implementations {
+    /// Whether the user chose none.
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty() && self.commands.is_empty() && self.answers.is_empty()
+    }
+
+    /// Those of --impl, then --impl-cmd, then --answers; or the project's own if none is chosen.
+    pub fn choose(&self, project: &mut Project) -> Result<Vec<Chosen>, Failure> {
+        let unnamed = self.commands.len() + self.answers.len();
+        if self.titles.len() > unnamed
+            || (unnamed == 0 && (self.known_failures.is_some() || self.random_signatures))
+        {
+            let message = "--name, --known-failures and --random-signatures need --impl-cmd or --answers";
+            return Err(Failure::Usage(message.into()));
+        }
+        for config in project.config.implementations.values_mut() {
+            config.timeout = self.timeout.or(config.timeout);
+        }
+        let mut chosen = Vec::new();
+        for name in if self.is_empty() { Subject::default_names(project, &[]) } else { self.names.clone() } {
+            let subject = Subject::named(project, &name, &[])?;
+            let is_implied = subject.is_reference() && project.config.implementations.is_empty();
+            chosen.push(Chosen {
+                subject,
+                arguments: if is_implied { Vec::new() } else { vec![option("impl", &name)] },
+            });
+        }
+        let mut titles = self.titles.iter();
+        for command in &self.commands {
+            let config =
+                ImplementationConfig { command: Some(TextOrList::Text(command.clone())), ..self.settings()? };
+            let subject = Subject::new(project, titles.next().unwrap_or(command), &config, Vec::new())?;
+            chosen.push(Chosen { subject, arguments: self.repeat(option("impl-cmd", command)) });
+        }
+        for path in &self.answers {
+            let config =
+                ImplementationConfig { answers: Some(std::path::absolute(path)?), ..self.settings()? };
+            let path = path.display().to_string();
+            let subject = Subject::new(project, titles.next().unwrap_or(&path), &config, Vec::new())?;
+            chosen.push(Chosen { subject, arguments: self.repeat(option("answers", &path)) });
+        }
+        for (position, Chosen { subject, .. }) in chosen.iter().enumerate() {
+            if chosen[..position].iter().any(|earlier| earlier.subject.name == subject.name) {
+                return Err(Failure::Usage(format!("the implementation `{}` is given twice", subject.name)));
+            }
+        }
+        let timeout = self.timeout.map(|seconds| option("timeout", &seconds.0.as_secs_f64().to_string()));
+        chosen.iter_mut().for_each(|chosen| chosen.arguments.extend(timeout.clone()));
+        Ok(chosen)
+    }
+
+    /// What the command line says of an implementation that `runner.toml` does not name.
+    fn settings(&self) -> Result<ImplementationConfig, Failure> {
+        let list = self.known_failures.as_deref().map(std::path::absolute).transpose()?;
+        Ok(ImplementationConfig {
+            folder: Some(std::path::absolute(Path::new("."))?),
+            timeout: self.timeout,
+            random_signatures: self.random_signatures,
+            known_failures: list.iter().map(|path| TextOr::Text(path.display().to_string())).collect(),
+            ..ImplementationConfig::default()
+        })
+    }
+
+    fn repeat(&self, choice: String) -> Vec<String> {
+        let list = self.known_failures.iter().map(|path| option("known-failures", &path.to_string_lossy()));
+        let random = self.random_signatures.then(|| "--random-signatures".to_owned());
+        [choice].into_iter().chain(list).chain(random).collect()
+    }
+}
+
+/// An option and its value, as typed in a shell.
+pub(super) fn option(name: &str, value: &str) -> String {
+    format!("--{name}{}{}", if value.starts_with('-') { '=' } else { ' ' }, shell_word(value))
+}

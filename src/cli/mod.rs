@@ -1,0 +1,117 @@
+//! The `vecrun` command: arguments in, library calls, text out.
+
+mod arguments;
+mod list;
+mod output;
+mod requests;
+mod run;
+mod show;
+mod terminal;
+
+use std::{io, process::ExitCode};
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::{
+    SetupError,
+    plan::{Entry, Fault},
+    problem::printable,
+};
+
+/// Runs JSON conformance vectors against any implementation of a protocol.
+#[derive(Parser)]
+#[command(
+    name = "vecrun",
+    version,
+    after_help = "Exit status: 0 when nothing failed and something was checked; 1 when a case failed or erred, or nothing was checked; 2 for a wrong command line or runner.toml."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run vectors and report each verdict
+    Run(run::Arguments),
+    /// Print the name of each case
+    List(list::Arguments),
+    /// Print one case with its references resolved, and its answer
+    Show(show::Arguments),
+    /// Print the requests as JSON lines, for answering elsewhere
+    Requests(requests::Arguments),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Why a command could not do its job.
+#[derive(Debug)]
+enum Failure {
+    /// A wrong command line or configuration: exit status 2.
+    Usage(String),
+    /// Anything else: exit status 1.
+    Failed(String),
+}
+
+impl From<SetupError> for Failure {
+    fn from(error: SetupError) -> Self {
+        Self::Usage(error.to_string())
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+/// The whole of the `vecrun` program.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Run(arguments) => run::run(&arguments),
+        Command::List(arguments) => list::run(&arguments),
+        Command::Show(arguments) => show::run(&arguments),
+        Command::Requests(arguments) => requests::run(&arguments),
+        Command::Completions { shell } => completions(shell),
+    };
+    outcome.unwrap_or_else(|failure| {
+        let (status, message) = match failure {
+            Failure::Usage(message) => (2, message),
+            Failure::Failed(message) => (1, message),
+        };
+        complain(&message);
+        ExitCode::from(status)
+    })
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<ExitCode, Failure> {
+    use clap_complete::Generator;
+
+    let mut command = Cli::command().bin_name("vecrun");
+    command.build();
+    output::write(None, |out| shell.try_generate(&command, out))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Writes an error to standard error.
+fn complain(message: &str) {
+    use io::Write;
+
+    let style = terminal::BAD;
+    let lines: Vec<_> = message.lines().map(printable).collect();
+    writeln!(anstream::stderr(), "{style}error{style:#}: {}", lines.join("\n")).ok();
+}
+
+/// Writes a fault of a case or file to standard error.
+fn complain_of(entry: Entry<'_>, fault: &Fault) {
+    let place = fault.location.as_ref().map_or_else(|| entry.name().to_owned(), ToString::to_string);
+    complain(&format!("{place}: {}", printable(&fault.message)));
+}
+
+/// Exit status 0 or 1.
+fn exit_status(success: bool) -> ExitCode {
+    if success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,218 @@
+//! The text of one JSON file, with quick ways to its values and their positions.
+
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::{Arc, OnceLock, PoisonError, RwLock},
+};
+
+use crate::{
+    json::{self, Child, Key, Kind, Raw},
+    layout::Step,
+    problem::{Location, Problem},
+};
+
+/// Arrays and objects longer than this are indexed, so that many look-ups do not each scan them.
+const INDEXED_BYTES: usize = 2048;
+/// The distance between remembered positions. Lines would not do: a file may be one line.
+const CHECKPOINT_BYTES: usize = 1024;
+
+/// Where a value lies in its document.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// A text that is valid JSON.
+#[derive(Debug)]
+pub(crate) struct Document {
+    /// The file, as messages show it.
+    path: String,
+    text: String,
+    indexes: RwLock<HashMap<(Span, Option<String>), Arc<Index>>>,
+    checkpoints: OnceLock<Vec<(usize, usize)>>,
+}
+
+/// The children of one array or object.
+#[derive(Debug, Default)]
+struct Index {
+    /// Each child's name, if it has one, and value.
+    children: Vec<(Option<Span>, Span)>,
+    /// For each name or label, its first position and any second one.
+    positions: HashMap<String, (usize, Option<usize>)>,
+}
+
+impl Document {
+    /// Fails with the position and cause of the first syntax error.
+    pub fn parse(path: String, text: String) -> Result<Self, (Location, String)> {
+        let error = Raw::parse(&text).err();
+        let document = Self { path, text, indexes: RwLock::default(), checkpoints: OnceLock::new() };
+        match error {
+            None => Ok(document),
+            Some(error) => Err(document.explain(&error)),
+        }
+    }
+
+    fn explain(&self, error: &serde_json::Error) -> (Location, String) {
+        let line_start: usize =
+            self.text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let offset = self.text.floor_char_boundary(line_start + error.column().saturating_sub(1));
+        let (before, after) = self.text.split_at(offset);
+        let hint = match after.chars().next() {
+            _ if self.text.trim().is_empty() => " (the file is empty)",
+            Some('/' | '#') => " (JSON has no comments)",
+            Some('}' | ']') if before.trim_end().ends_with(',') => " (remove the comma before it)",
+            Some('\'' | '“' | '”' | '‘' | '’') => " (JSON strings need straight double quotes)",
+            Some('\u{a0}') => " (this is a no-break space)",
+            Some('\0') => " (this looks like UTF-16 without a byte order mark; save it as UTF-8)",
+            _ => "",
+        };
+        (self.location_at(offset), format!("not valid JSON: {}{hint}", json::without_position(error)))
+    }
+
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn root(&self) -> Raw<'_> {
+        Raw::trusted(self.text.trim_ascii())
+    }
+
+    pub fn value(&self, span: Span) -> Raw<'_> {
+        Raw::trusted(&self.text[span.range()])
+    }
+
+    /// Where a value lies, unless it is from another text.
+    pub fn find(&self, value: Raw<'_>) -> Option<Span> {
+        let start = value.text().as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
+        let end = Some(start + value.text().len()).filter(|end| *end <= self.text.len())?;
+        Some(Span { start: start.try_into().ok()?, end: end.try_into().ok()? })
+    }
+
+    /// Where one of this document's own values lies.
+    pub fn span(&self, value: Raw<'_>) -> Span {
+        self.find(value).expect("the value is a slice of this document")
+    }
+
+    pub fn location(&self, value: Raw<'_>) -> Option<Location> {
+        self.find(value).map(|span| self.location_at(span.range().start))
+    }
+
+    fn location_at(&self, offset: usize) -> Location {
+        let advance = |(line, column): (usize, usize), byte: &u8| match byte {
+            b'\n' => (line + 1, 1),
+            0x80..=0xbf => (line, column),
+            _ => (line, column + 1),
+        };
+        let checkpoints = self.checkpoints.get_or_init(|| {
+            let mut checkpoints = vec![(1, 1)];
+            for chunk in self.text.as_bytes().chunks(CHECKPOINT_BYTES) {
+                checkpoints.push(chunk.iter().fold(checkpoints[checkpoints.len() - 1], advance));
+            }
+            checkpoints
+        });
+        let nearest = offset / CHECKPOINT_BYTES;
+        let rest = &self.text.as_bytes()[nearest * CHECKPOINT_BYTES..offset];
+        let (line, column) = rest.iter().fold(checkpoints[nearest], advance);
+        Location { path: self.path.clone(), line, column }
+    }
+
+    /// The children of a value. A large one is scanned only once.
+    pub fn children<'a>(&'a self, parent: Raw<'a>) -> Vec<Child<'a>> {
+        match self.index(parent, None) {
+            Some(index) => (0..index.children.len()).map(|position| self.indexed(&index, position)).collect(),
+            None => parent.children().collect(),
+        }
+    }
+
+    /// The member or item with this name or position. A name that is there twice is a problem.
+    pub fn child<'a>(&'a self, parent: Raw<'a>, token: &str) -> Result<Option<Raw<'a>>, Problem<'a>> {
+        let index = self.index(parent, None);
+        let (first, second) = match (&index, parent.kind()) {
+            (Some(index), Kind::Array) => {
+                let position = token.parse::<jsonptr::index::Index>().ok();
+                let position = position.and_then(|position| position.for_len(index.children.len()).ok());
+                (position.map(|position| self.indexed(index, position)), None)
+            }
+            (Some(index), _) => self.first_two(index, token),
+            (None, _) => first_two(parent.children().filter(|child| child.key.token() == token)),
+        };
+        second
+            .map_or(Ok(first.map(|child| child.value)), |second| Err(Problem::duplicate_key(second.start())))
+    }
+
+    /// The child of `parent` whose member `by` is `label`. A label that is there twice is a problem.
+    pub fn labelled<'a>(
+        &'a self,
+        parent: Raw<'a>,
+        by: &str,
+        label: &str,
+    ) -> Result<Option<Raw<'a>>, Problem<'a>> {
+        let (first, second) = match self.index(parent, Some(by)) {
+            Some(index) => self.first_two(&index, label),
+            None => first_two(
+                parent.children().filter(|child| child.value.get(by).is_some_and(|l| l.label() == label)),
+            ),
+        };
+        second.map_or(Ok(first.map(|child| child.value)), |second| {
+            Err(Problem::new(second.value, format!("`{by}` is `{label}` here and in an earlier entry")))
+        })
+    }
+
+    /// Whether some value at `steps` below `value` satisfies `test`.
+    pub fn any<'a>(&'a self, value: Raw<'a>, steps: &[Step], test: &impl Fn(Raw<'a>) -> bool) -> bool {
+        let Some((step, rest)) = steps.split_first() else { return test(value) };
+        // Duplicate keys are reported by whoever reads the file, so they must not hide it from its layout.
+        let is_on_path = |child: &Child<'_>| step.name().is_none_or(|name| child.key.token() == name);
+        self.children(value).into_iter().filter(is_on_path).any(|child| self.any(child.value, rest, test))
+    }
+
+    fn first_two(&self, index: &Index, name: &str) -> (Option<Child<'_>>, Option<Child<'_>>) {
+        let positions =
+            index.positions.get(name).into_iter().flat_map(|(first, second)| [Some(*first), *second]);
+        first_two(positions.flatten().map(|position| self.indexed(index, position)))
+    }
+
+    fn indexed(&self, index: &Index, position: usize) -> Child<'_> {
+        let (name, value) = index.children[position];
+        Child {
+            key: name.map_or(Key::Position(position), |name| Key::Name(self.value(name))),
+            value: self.value(value),
+        }
+    }
+
+    /// The index of a large value: by member name, or by the member `by` of each child.
+    fn index(&self, parent: Raw<'_>, by: Option<&str>) -> Option<Arc<Index>> {
+        let key =
+            (self.find(parent).filter(|span| span.range().len() > INDEXED_BYTES)?, by.map(String::from));
+        if let Some(index) = self.indexes.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return Some(Arc::clone(index));
+        }
+        let mut index = Index::default();
+        for (position, child) in parent.children().enumerate() {
+            let name = matches!(child.key, Key::Name(_)).then(|| child.start());
+            index.children.push((name.map(|name| self.span(name)), self.span(child.value)));
+            let Some(label) = by.map_or(name, |by| child.value.get(by)) else { continue };
+            match index.positions.entry(label.label().into_owned()) {
+                Entry::Vacant(entry) => drop(entry.insert((position, None))),
+                Entry::Occupied(mut entry) => drop(entry.get_mut().1.get_or_insert(position)),
+            }
+        }
+        let mut indexes = self.indexes.write().unwrap_or_else(PoisonError::into_inner);
+        Some(Arc::clone(indexes.entry(key).or_insert(Arc::new(index))))
+    }
+}
+
+fn first_two<T>(mut items: impl Iterator<Item = T>) -> (Option<T>, Option<T>) {
+    (items.next(), items.next())
+}

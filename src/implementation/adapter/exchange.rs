@@ -1,0 +1,105 @@
+//! One round with an adapter: requests out, a reply to each back.
+
+use std::{
+    collections::{HashMap, HashSet},
+    time::{Duration, Instant},
+};
+
+use super::session::Question;
+use crate::{
+    implementation::{Outcome, protocol},
+    problem::excerpt,
+    process::{Fault, Process},
+};
+
+/// How long held-back replies get to appear once the input has ended.
+const FLUSH_PROBE: Duration = Duration::from_millis(500);
+
+pub(super) type Outcomes<'a> = HashMap<&'a str, Outcome>;
+
+/// Why an exchange was cut short.
+pub(super) struct Breach {
+    /// What the adapter did, to follow "the adapter".
+    pub deed: String,
+    pub hint: &'static str,
+    pub timed_out: bool,
+}
+
+/// Sends all of `questions` at once, and adds each reply to `outcomes`.
+pub(super) fn exchange<'a>(
+    process: &mut Process,
+    timeout: Duration,
+    questions: &[&Question<'a>],
+    outcomes: &mut Outcomes<'a>,
+) -> Result<(), Breach> {
+    process.send(questions.iter().map(|question| question.line.as_str()).collect::<Vec<_>>().join("\n"));
+    let mut awaited: HashSet<_> = questions.iter().map(|question| question.id).collect();
+    // A second reply is either that request's fault, or another's reply under the wrong id. Which it
+    // is shows in whether every request gets one.
+    let mut disputed = HashSet::new();
+    let mut deadline = Instant::now() + timeout;
+    let breach = loop {
+        if awaited.is_empty() {
+            let twice = || Outcome::Error("the adapter replied twice to this request".to_owned());
+            outcomes.extend(disputed.into_iter().map(|id| (id, twice())));
+            return Ok(());
+        }
+        let line = match process.receive(deadline) {
+            Ok(line) => line,
+            Err(Fault::Silence) if !disputed.is_empty() => break wrong_id("an earlier request's id"),
+            Err(fault) => break explain(&fault, process, timeout),
+        };
+        let (id, outcome) = match protocol::parse_reply(&line) {
+            Ok(reply) => reply,
+            Err(what) => {
+                let hint =
+                    "standard output is for replies only, one JSON object a line; log to standard error";
+                break Breach {
+                    deed: format!("wrote a line that is {what}: {}", excerpt(&line)),
+                    hint,
+                    timed_out: false,
+                };
+            }
+        };
+        if let Some(id) = awaited.take(id.as_str()) {
+            outcomes.insert(id, outcome);
+            deadline = Instant::now() + timeout;
+        } else if !outcomes.get_key_value(id.as_str()).is_some_and(|(id, _)| disputed.insert(*id)) {
+            break wrong_id(&format!("the id `{}`, which no open request has", excerpt(&id)));
+        }
+    };
+    for question in questions.iter().filter(|question| disputed.contains(question.id)) {
+        outcomes.remove(question.id);
+    }
+    Err(breach)
+}
+
+fn wrong_id(which: &str) -> Breach {
+    Breach {
+        deed: format!("replied with {which}"),
+        hint: "copy each request's `id` into its one reply",
+        timed_out: false,
+    }
+}
+
+fn explain(fault: &Fault, process: &mut Process, timeout: Duration) -> Breach {
+    let timed_out = *fault == Fault::Silence;
+    let hint = match fault {
+        Fault::Silence => {
+            process.close_input();
+            match process.receive(Instant::now() + FLUSH_PROBE) {
+                Ok(_) => "it replied once its input ended, so flush standard output after each reply",
+                Err(_) => {
+                    "reply to every request and flush after each; if it is only slow, raise the timeout"
+                }
+            }
+        }
+        Fault::Closed(_) => "check the command, and reply {\"id\": …, \"error\": \"why\"} instead of exiting",
+        Fault::Oversized => "end each reply with a line break",
+        Fault::NotText => "write replies in UTF-8",
+        Fault::Flood => "look for a loop that logs and never replies",
+        Fault::Interrupted => "",
+    };
+    let deed = if timed_out { format!("{fault} after {timeout:?}") } else { fault.to_string() };
+    Breach { deed, hint, timed_out }
+}

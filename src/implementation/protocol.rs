@@ -1,0 +1,47 @@
+//! The lines of the adapter protocol, which recorded answers share.
+
+use super::{Outcome, Request};
+use crate::{
+    json::{self, Kind, Raw},
+    problem::excerpt,
+};
+
+/// A request as one line, without the line break.
+pub(crate) fn request_line(id: &str, request: &Request<'_>) -> String {
+    format!(r#"{{"id":"{id}","operation":{},"input":{}}}"#, json::quote(&request.operation), request.input)
+}
+
+/// The id and outcome of a reply. A line that names no request is an error, which says what it is
+/// instead; a line that names one and is otherwise wrong costs only that request.
+pub(crate) fn parse_reply(line: &str) -> Result<(String, Outcome), String> {
+    let reply = Raw::parse(line).map_err(|error| format!("not JSON ({})", json::without_position(&error)))?;
+    let mut members = [("id", None), ("output", None), ("unsupported", None), ("error", None)];
+    let mut repeated = None;
+    for child in reply.children() {
+        let name = child.key.token();
+        if let Some((name, value)) = members.iter_mut().find(|(known, _)| *known == name)
+            && value.replace(child.value).is_some()
+        {
+            repeated = Some(*name);
+        }
+    }
+    let [id, output, unsupported, error] = members.map(|(_, value)| value);
+    let id = id.and_then(Raw::string).ok_or("not a reply (it needs the request's `id`, as a string)")?;
+    // Serialisers of fixed structs write `null` for the members that a reply does not use.
+    let given = |value: &Raw<'_>| value.kind() != Kind::Null;
+    let outcome = match (repeated, output, unsupported.filter(given), error.filter(given)) {
+        (Some(name), ..) => Outcome::Error(format!("the reply has the duplicate key `{name}`")),
+        (_, Some(output), None, None) => Outcome::Output(output.text().to_owned()),
+        (_, output, Some(why), None) if output.filter(given).is_none() => {
+            Outcome::Unsupported(why.label().into_owned())
+        }
+        (_, output, None, Some(why)) if output.filter(given).is_none() => {
+            Outcome::Error(format!("the implementation reported an error: {}", why.label()))
+        }
+        _ => Outcome::Error(format!(
+            "a reply needs exactly one of `output`, `unsupported` and `error`, but was: {}",
+            excerpt(line)
+        )),
+    };
+    Ok((id.into_owned(), outcome))
+}

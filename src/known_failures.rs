@@ -1,0 +1,99 @@
+//! The cases that one implementation is known to fail.
+
+use std::{collections::HashMap, path::Path};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{SetupError, config, json, report::Difference};
+
+/// A case that is expected to fail. It still runs, and must fail as is said here.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct KnownFailure {
+    /// The case's name, or its end from a `::` or `/` on, such as the vector's id.
+    pub case: String,
+    /// Why it fails.
+    pub reason: String,
+    /// Pointers to what differs. Without them, any difference will do.
+    #[serde(default)]
+    pub fields: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    known_failures: Vec<KnownFailure>,
+}
+
+impl KnownFailure {
+    /// Why `differences` are not those that this entry lists, if they are not.
+    pub fn mismatch(&self, differences: &[Difference]) -> Option<String> {
+        if self.fields.is_empty() {
+            return None;
+        }
+        let covers = |field: &String, difference: &Difference| json::is_within(&difference.pointer, field);
+        let unlisted =
+            differences.iter().find(|difference| !self.fields.iter().any(|field| covers(field, difference)));
+        let mended =
+            self.fields.iter().find(|field| !differences.iter().any(|difference| covers(field, difference)));
+        match (unlisted, mended) {
+            (Some(difference), _) => {
+                Some(format!("it does not list `{}`, which differs too", difference.pointer))
+            }
+            (None, Some(field)) => Some(format!("`{field}` no longer differs")),
+            (None, None) => None,
+        }
+    }
+}
+
+/// Entries by the name that they give, each with the file that lists it.
+#[derive(Debug, Default)]
+pub(crate) struct KnownFailures(HashMap<String, (KnownFailure, String)>);
+
+impl KnownFailures {
+    pub fn read(&mut self, path: &Path) -> Result<(), SetupError> {
+        config::read_toml::<File>(path)?
+            .known_failures
+            .into_iter()
+            .try_for_each(|entry| self.add(entry, path))
+    }
+
+    pub fn add(&mut self, mut entry: KnownFailure, listed_in: &Path) -> Result<(), SetupError> {
+        let case = entry.case.clone();
+        if entry.reason.trim().is_empty() {
+            return Err(SetupError::in_file(listed_in, format!("the known failure `{case}` needs a reason")));
+        }
+        for field in entry.fields.iter_mut().filter(|field| !field.is_empty() && !field.starts_with('/')) {
+            field.insert(0, '/');
+        }
+        match self.0.insert(case.clone(), (entry, listed_in.display().to_string())) {
+            Some(_) => {
+                Err(SetupError::in_file(listed_in, format!("the known failure `{case}` is listed twice")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The entry that names most of `case`.
+    pub fn get(&self, case: &str) -> Option<&KnownFailure> {
+        if self.0.is_empty() {
+            return None;
+        }
+        endings(case).find_map(|ending| self.0.get(ending)).map(|(entry, _)| entry)
+    }
+
+    /// The name that each entry gives, with the file that lists it.
+    pub fn names(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, (_, file))| (name.as_str(), file.as_str()))
+    }
+}
+
+/// The ways to name a case, longest first: in full, and from each `/` of its file or `::` on.
+pub(crate) fn endings(case: &str) -> impl Iterator<Item = &str> {
+    let file = case.split("::").next().unwrap_or_default();
+    let starts =
+        file.match_indices('/').chain(case.match_indices("::")).map(|(at, separator)| at + separator.len());
+    std::iter::once(0).chain(starts).map(|start| &case[start..])
+}

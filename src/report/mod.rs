@@ -1,0 +1,233 @@
+//! Verdicts, and the ways to show them. Reports decide nothing.
+
+pub(crate) mod text;
+
+use std::{fmt, str::FromStr};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+
+use crate::{Location, plan::Plan};
+
+/// The version of the JSON report's format that this release writes.
+pub(crate) const FORMAT: u32 = 1;
+
+/// The results of a run.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "vecrun report")]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of this format.
+    pub format: u32,
+    /// The version of vecrun that made the report.
+    pub vecrun: String,
+    /// The names of the implementations that were judged.
+    pub implementations: Vec<String>,
+    /// The part of the run that this is, if it was split.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    /// The vector files that could be read.
+    pub files: Vec<FileRecord>,
+    /// How many results have each status.
+    pub summary: Summary,
+    /// One result for each case and implementation.
+    pub cases: Vec<CaseResult>,
+}
+
+impl Report {
+    /// A report on the files of `plan`, with no results yet.
+    pub(crate) fn new(plan: &Plan<'_>, implementations: Vec<String>) -> Self {
+        let files = plan
+            .files
+            .iter()
+            .filter_map(|file| Some(FileRecord { file: file.label.clone(), sha256: file.sha256.clone()? }));
+        Self {
+            format: FORMAT,
+            vecrun: env!("CARGO_PKG_VERSION").to_owned(),
+            implementations,
+            shard: None,
+            files: files.collect(),
+            summary: Summary::default(),
+            cases: Vec::new(),
+        }
+    }
+
+    pub(crate) fn add(&mut self, result: CaseResult) {
+        self.summary.add(result.status);
+        self.cases.push(result);
+    }
+}
+
+/// A vector file as it was when it ran.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FileRecord {
+    /// The file, as results name it.
+    pub file: String,
+    /// The SHA-256 of its bytes, in hex.
+    pub sha256: String,
+}
+
+/// One of several parts of a run: every `count`th case, from the `index`th on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Shard {
+    /// Which part, from 1.
+    pub index: usize,
+    /// How many parts there are.
+    pub count: usize,
+    /// How many cases all the parts select together, for each implementation.
+    pub selected: usize,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers =
+            text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+        let numbers = numbers.filter(|(index, count)| (1..=*count).contains(index));
+        numbers
+            .map(|(index, count)| Self { index, count, selected: 0 })
+            .ok_or("write K/N, with K from 1 to N")
+    }
+}
+
+/// The verdict on one case for one implementation.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct CaseResult {
+    /// The case's name, which is the same for every implementation.
+    pub name: String,
+    /// The file that it is in.
+    pub file: String,
+    /// Who answered.
+    pub implementation: String,
+    /// The verdict.
+    pub status: Status,
+    /// Why, for all but a pass.
+    pub reason: Option<String>,
+    /// Each place where the output was not as expected.
+    #[serde(default)]
+    pub differences: Vec<Difference>,
+    /// Pointers to the expected values that could not be checked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unchecked: Vec<String>,
+    /// Remarks that decide nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// Where the case, or the fault in it, is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
+    /// What the vector says of itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// The operation that it needs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operation: Option<String>,
+    /// The request's input, if a request was made.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub input: Option<Box<RawValue>>,
+    /// The command that runs just this case, if it failed the run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<String>,
+}
+
+/// One place where an output is not as expected. A side on which the value is absent is left out.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Difference {
+    /// A JSON Pointer into the output.
+    pub pointer: String,
+    /// The vector's value.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Box<RawValue>>,
+    /// The implementation's value.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub actual: Option<Box<RawValue>>,
+}
+
+/// Keeps `null` apart from absence.
+fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Box<RawValue>>, D::Error> {
+    Deserialize::deserialize(deserializer).map(Some)
+}
+
+/// A verdict.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// Every expected value was checked and matched.
+    Pass,
+    /// All matched but fields that are declared uncheckable.
+    Partial,
+    /// It differed just as a known failure or erratum says.
+    KnownFailure,
+    /// The operation is not on offer, or nothing in the vector can be checked.
+    Skip,
+    /// An expected value differs, or a known failure is stale.
+    Fail,
+    /// No verdict is possible.
+    Error,
+}
+
+impl Status {
+    /// Every status, in the order in which reports list them.
+    pub const ALL: [Self; 6] =
+        [Self::Pass, Self::Partial, Self::KnownFailure, Self::Skip, Self::Fail, Self::Error];
+
+    /// Whether one case with this status fails the whole run.
+    pub fn fails_run(self) -> bool {
+        matches!(self, Self::Fail | Self::Error)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// How many results have each status.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[expect(missing_docs, reason = "each field is the count of the status with its name")]
+pub struct Summary {
+    pub pass: usize,
+    pub partial: usize,
+    pub known_failure: usize,
+    pub skip: usize,
+    pub fail: usize,
+    pub error: usize,
+}
+
+impl Summary {
+    pub(crate) fn add(&mut self, status: Status) {
+        *self.counter(status) += 1;
+    }
+
+    /// How many results have `status`.
+    pub fn count(mut self, status: Status) -> usize {
+        *self.counter(status)
+    }
+
+    /// How many results there are.
+    pub fn total(self) -> usize {
+        Status::ALL.into_iter().map(|status| self.count(status)).sum()
+    }
+
+    /// Whether the run is green: nothing failed, and something was checked.
+    pub fn is_green(self) -> bool {
+        self.fail + self.error == 0 && self.total() > self.skip
+    }
+
+    fn counter(&mut self, status: Status) -> &mut usize {
+        match status {
+            Status::Pass => &mut self.pass,
+            Status::Partial => &mut self.partial,
+            Status::KnownFailure => &mut self.known_failure,
+            Status::Skip => &mut self.skip,
+            Status::Fail => &mut self.fail,
+            Status::Error => &mut self.error,
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! What went wrong with one case, in plain lines. Every format that is read by people uses it.
+
+use serde_json::value::RawValue;
+
+use super::{CaseResult, Difference};
+use crate::problem::printable;
+
+const MOST_DIFFERENCES: usize = 25;
+const MOST_REASON_LINES: usize = 60;
+const LINE_CHARS: usize = 2000;
+/// Longer values are shown only around the place where they part.
+const VALUE_CHARS: usize = 160;
+
+/// The position, description, reason, differences and rerun command of a result, as printable lines.
+pub(crate) fn explain(result: &CaseResult) -> Vec<String> {
+    let mut lines = Vec::new();
+    lines.extend(result.location.iter().map(|location| format!("--> {location}")));
+    lines.extend(result.description.iter().map(|description| window(description, 0, LINE_CHARS)));
+    let reason = result.reason.iter().flat_map(|reason| reason.lines());
+    lines.extend(reason.take(MOST_REASON_LINES).map(|line| window(line, 0, LINE_CHARS)));
+    lines.extend(result.differences.iter().take(MOST_DIFFERENCES).flat_map(describe));
+    if result.differences.len() > MOST_DIFFERENCES {
+        lines.push(format!(
+            "  and {} more, which `--format json` lists",
+            result.differences.len() - MOST_DIFFERENCES
+        ));
+    }
+    if !result.unchecked.is_empty() {
+        lines.push(format!("unchecked: {}", result.unchecked.join(", ")));
+    }
+    lines.extend(result.notes.iter().map(|note| format!("note: {}", window(note, 0, LINE_CHARS))));
+    lines.extend(result.rerun.iter().map(|command| format!("rerun: {command}")));
+    lines.iter().map(|line| printable(line).into_owned()).collect()
+}
+
+fn describe(difference: &Difference) -> [String; 3] {
+    let [expected, actual] = [&difference.expected, &difference.actual]
+        .map(|side| side.as_deref().map_or("(absent)", RawValue::get));
+    let shared = expected.chars().zip(actual.chars()).take_while(|(a, b)| a == b).count();
+    let start = if shared > VALUE_CHARS / 2 { shared - VALUE_CHARS / 4 } else { 0 };
+    // A value that is all new, such as the account of a live exchange, is worth reading whole.
+    let length = if start == 0 { LINE_CHARS } else { VALUE_CHARS };
+    let pointer = if difference.pointer.is_empty() { "(the whole output)" } else { &difference.pointer };
+    [
+        format!("  {}", window(pointer, 0, LINE_CHARS)),
+        format!("    expected: {}", window(expected, start, length)),
+        format!("      actual: {}", window(actual, start, length)),
+    ]
+}
+
+/// At most `length` characters from `start` on, with `…` for what is left out.
+fn window(text: &str, start: usize, length: usize) -> String {
+    let mut rest = text.chars().skip(start);
+    let shown: String = rest.by_ref().take(length).collect();
+    format!("{}{shown}{}", if start > 0 { "…" } else { "" }, if rest.next().is_some() { "…" } else { "" })
+}
