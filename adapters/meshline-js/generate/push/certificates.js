@@ -1,0 +1,163 @@
+// `device_certificates`, and an invalid certificate for each rule.
+
+import { accountSigningInput, deviceSigningInput, signCertificate } from "../../lib/certificate.js";
+import { accountId } from "../../lib/identifiers.js";
+import { pick, without } from "../../lib/json.js";
+import { signDeterministically } from "../../lib/p256.js";
+import { answer } from "../answers.js";
+import { CONTEXT, DAY, NOW, OTHER_MAGIC, OTHER_REGISTRY, RECIPIENT, SENDER } from "../fixtures.js";
+import { SIGNATURE_SHAPES, mapValues, paddingTo, scalars, search, textOfBytes } from "../support.js";
+import * as signed from "../signed.js";
+
+/** @import { Json, JsonObject } from "../../lib/json.js" */
+/** @typedef {[name: string, fault: string, certificate: JsonObject]} Invalid */
+
+const { GATEWAY, NEXT_GATEWAY } = signed;
+const BODY = { ...SENDER.body, push_gateway: GATEWAY };
+const START = BODY.not_before;
+const certify = (/** @type {JsonObject} */ changes) => SENDER.certify({ ...BODY, ...changes });
+const PLAIN = certify({});
+
+/** @type {Record<string, JsonObject>} */
+const VALID = {
+  with_gateway: PLAIN,
+  without_gateway: SENDER.certify(SENDER.body),
+  newer_with_next_gateway: certify({
+    push_gateway: NEXT_GATEWAY,
+    not_before: NOW,
+    expires_at: NOW + 90 * DAY,
+  }),
+  gateway_kept_as_written: certify({ push_gateway: "https://GATEWAY.example:443/a/../%7eb?" }),
+  gateway_only_in_an_extension: SENDER.certify({
+    ...SENDER.body,
+    inner: { push_gateway: GATEWAY, expires_at: 1 },
+  }),
+  lifetime_of_one_second: certify({ expires_at: START + 1 }),
+  lifetime_of_720_days: certify({ expires_at: START + 720 * DAY }),
+  valid_from_the_epoch: certify({ not_before: 0, expires_at: DAY }),
+  valid_in_the_far_future: certify({ not_before: 2 ** 53 - 2, expires_at: 2 ** 53 - 1 }),
+  size_4096_bytes: certify(paddingTo(PLAIN, 4096)),
+  relay_signature_is_an_ordinary_member: certify({ relay_signature: "signed like any other" }),
+  ...mapValues(signed.EXTENSIONS, certify),
+  ...mapValues(SIGNATURE_SHAPES, (hasShape) =>
+    search(
+      (attempt) => certify({ expires_at: NOW + attempt }),
+      (certificate) => hasShape(scalars(certificate.account_signature)),
+    ),
+  ),
+};
+
+export const certificate = signed.catalogue("device_certificates", VALID);
+
+/**
+ * The account signs over the given device signature, so that its own stays valid.
+ * @param {Json} device_signature
+ */
+function withDeviceSignature(device_signature) {
+  const half = { ...BODY, device_signature };
+  const input = accountSigningInput(half, CONTEXT);
+  return { ...half, account_signature: signDeterministically(SENDER.privateKeys.account, input) };
+}
+
+/** @type {[name: string, fault: string, changes: JsonObject][]} */
+const BAD_FIELDS = [
+  ["type_of_another_object", "$type", { $type: "meshline.device.identity" }],
+  ["type_with_version_suffix", "$type", { $type: "meshline.device.certificate.v1" }],
+  ["account_of_another_key", "account", { account: RECIPIENT.account }],
+  ["account_on_another_network", "account", { account: accountId(BODY.account_public_key, OTHER_MAGIC) }],
+  ["account_in_lower_case", "account", { account: BODY.account.toLowerCase() }],
+  ["account_key_padded", "account_public_key", { account_public_key: `${BODY.account_public_key}=` }],
+  [
+    "account_key_off_the_curve",
+    "account_public_key",
+    { account_public_key: signed.OFF_CURVE_KEY, account: accountId(signed.OFF_CURVE_KEY, CONTEXT) },
+  ],
+  ["lifetime_of_zero", "expires_at", { expires_at: START }],
+  ["lifetime_negative", "expires_at", { expires_at: START - 1 }],
+  ["lifetime_of_720_days_and_a_second", "expires_at", { expires_at: START + 720 * DAY + 1 }],
+  ["not_before_as_text", "not_before", { not_before: String(START) }],
+  ["expires_at_as_text", "expires_at", { expires_at: String(BODY.expires_at) }],
+  ["gateway_null", "push_gateway", { push_gateway: null }],
+  ["gateway_empty", "push_gateway", { push_gateway: "" }],
+  ["gateway_over_http", "push_gateway", { push_gateway: "http://gateway.example/" }],
+  ["gateway_of_513_bytes", "push_gateway", { push_gateway: GATEWAY + textOfBytes(513 - GATEWAY.length) }],
+  ["size_4097_bytes", "within_size_limit", paddingTo(PLAIN, 4097)],
+];
+
+/** @returns {Generator<Invalid>} */
+function* withBadFields() {
+  for (const [name, fault, changes] of BAD_FIELDS) yield [name, fault, certify(changes)];
+  for (const member of Object.keys(SENDER.body)) {
+    yield [`without_${member}`, member, SENDER.certify(without(BODY, [member]))];
+  }
+  for (const member of ["signing_public_key", "encryption_public_key"]) {
+    for (const [how, key] of Object.entries(signed.misencodings(PLAIN[member], 32))) {
+      yield [`${member}_${how}`, member, certify({ [member]: key })];
+    }
+  }
+}
+
+/** @returns {Generator<Invalid>} */
+function* withBadSignatures() {
+  const { device, account } = SENDER.privateKeys;
+  const withAccountSignature = (/** @type {Json} */ account_signature) => ({ ...PLAIN, account_signature });
+  const overTheBody = withAccountSignature(signDeterministically(account, deviceSigningInput(BODY, CONTEXT)));
+
+  yield ["without_account_signature", "account_signature", without(PLAIN, ["account_signature"])];
+  yield ["without_device_signature", "device_signature", without(overTheBody, ["device_signature"])];
+  yield ["account_signature_omits_device_signature", "account_signature_valid", overTheBody];
+  for (const [how, text] of Object.entries(signed.misencodings(PLAIN.device_signature, 64))) {
+    yield [`device_signature_${how}`, "device_signature", withDeviceSignature(text)];
+  }
+  for (const [how, text] of Object.entries(signed.misencodings(PLAIN.account_signature, 64))) {
+    yield [`account_signature_${how}`, "account_signature", withAccountSignature(text)];
+  }
+  for (const [how, text] of Object.entries(signed.wrongSignatures(PLAIN.account_signature))) {
+    yield [`account_signature_${how}`, "account_signature_valid", withAccountSignature(text)];
+  }
+  const stranger = RECIPIENT.privateKeys;
+  yield [
+    "signed_by_another_device",
+    "device_signature_valid",
+    signCertificate(BODY, { ...stranger, account }, CONTEXT),
+  ];
+  yield [
+    "signed_by_another_account",
+    "account_signature_valid",
+    signCertificate(BODY, { ...stranger, device }, CONTEXT),
+  ];
+  yield [
+    "signed_for_another_registry",
+    "device_signature_valid",
+    signCertificate(BODY, SENDER.privateKeys, OTHER_REGISTRY),
+  ];
+}
+
+export function deviceCertificates() {
+  const sound = {
+    invalid_fields: [],
+    within_size_limit: true,
+    device_signature_valid: true,
+    account_signature_valid: true,
+  };
+  return Object.entries(VALID).map(([name, object]) => {
+    const output = answer(
+      "device-certificate",
+      { certificate: object },
+      { ...sound, device_id: SENDER.deviceId },
+    );
+    return {
+      name,
+      object,
+      ...pick(output, ["device_identity", "device_id", "device_signing_input", "account_signing_input"]),
+    };
+  });
+}
+
+export function invalidCertificates() {
+  const verdicts = ["device_signature_valid", "account_signature_valid"];
+  return signed.invalidObjects("device-certificate", "certificate", verdicts, [
+    ...withBadFields(),
+    ...withBadSignatures(),
+  ]);
+}
