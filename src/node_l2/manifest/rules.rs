@@ -2,15 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::catalogue::{CASES, Case, Family, PROFILE, PROFILE_VERSION};
 use super::document::Outcome;
+use crate::suites::nps::common::{Nid, Time};
 
 /// What a manifest certifies, and all that is wrong with it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -327,21 +326,10 @@ fn has_text(text: &str) -> bool {
     !text.trim().is_empty()
 }
 
-/// NPS-3 §3. Its example of an organisation has no identifier.
 fn is_nid(text: &str) -> bool {
-    static NID: LazyLock<Regex> = LazyLock::new(|| {
-        let label = "[A-Za-z0-9]([A-Za-z0-9-]*[A-Za-z0-9])?";
-        let domain = format!(r"{label}(\.{label})*");
-        Regex::new(&format!("^urn:nps:((agent|node|org):{domain}:[A-Za-z0-9._-]+|org:{domain})$"))
-            .expect("the pattern is valid")
-    });
-    NID.is_match(text)
+    Nid::parse(text).is_some()
 }
 
 fn is_utc_time(text: &str) -> bool {
-    // The parser knows the calendar, but takes many more spellings than RFC 3339.
-    static SPELLING: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|\+00:00)$").expect("the pattern is valid")
-    });
-    SPELLING.is_match(text) && text.parse::<jiff::Timestamp>().is_ok()
+    text.parse::<Time>().is_ok() && (text.ends_with(['Z', 'z']) || text.ends_with("+00:00"))
 }
