@@ -125,7 +125,7 @@ fn text_from_the_manifest_stays_text() {
 #[test]
 fn a_repeated_key_is_refused_however_it_is_spelt() {
     let error = manifest::parse(r#"{"cases": [{"result": "fail", "r\u0065sult": "pass"}]}"#).unwrap_err();
-    assert!(error.to_string().contains("duplicate key \"result\""), "{error}");
+    assert!(error.to_string().contains("duplicate key `result`"), "{error}");
 }
 
 #[test]

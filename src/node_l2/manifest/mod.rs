@@ -1,24 +1,33 @@
 //! The results manifest of the suite's §4, its rules, and the signed attestation that embeds it.
 
+mod assessment;
 mod attestation;
 mod catalogue;
 mod document;
 mod page;
 mod rules;
-mod unique;
 
 pub use attestation::{Coverage, Details, Error, Verified, digest, sign, verify};
 pub use catalogue::{CASES, Case, Family, PROFILE, PROFILE_VERSION};
 pub use document::{CaseResult, Iut, Manifest, Outcome, Peer, Run, Summary};
-pub use rules::{Assessment, FamilyVerdict, Problem, Rule, Verdict, check};
-pub use unique::parse;
+pub use assessment::{Assessment, FamilyVerdict, Problem, Rule, Verdict};
+pub use rules::check;
+
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::json::Raw;
 use crate::{Invalid, Operation};
+
+/// Parses a manifest. Readers disagree on which of two members with one name counts, so that is an
+/// error, as RFC 8785 §3.1 has it.
+pub fn parse(text: &str) -> Result<serde_json::Value, Invalid> {
+    Raw::parse(text)?.check().map_err(|problem| Invalid::new(problem.message))?;
+    Ok(serde_json::from_str(text)?)
+}
 
 pub(super) fn operations() -> Vec<Operation> {
     vec![Operation::documented("node-l2-manifest", evaluate)]

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::attestation::Details;
 use super::catalogue::Family;
 use super::document::{Manifest, Outcome};
+use crate::problem::printable;
 
 /// A row of one of the page's tables.
 #[derive(Clone, Copy)]
@@ -106,7 +107,8 @@ fn outcome_list(claim: &Manifest, family: Family) -> String {
 fn embedded(manifest: &Value) -> String {
     let mut json = String::new();
     for character in format!("{manifest:#}").chars() {
-        if matches!(character, '`' | '<' | '>') || (character != '\n' && is_unseen(character)) {
+        let alone = character.to_string();
+        if matches!(character, '`' | '<' | '>') || (character != '\n' && printable(&alone) != alone) {
             json += &format!("\\u{:04x}", u32::from(character));
         } else {
             json.push(character);
@@ -129,16 +131,10 @@ fn escape(value: &str) -> String {
             '<' => escaped += "&lt;",
             '>' => escaped += "&gt;",
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '@' => escaped.extend(['\\', character]),
-            _ if is_unseen(character) => escaped.extend(character.escape_default()),
             _ => escaped.push(character),
         }
     }
-    escaped
-}
-
-/// Characters that break a line, drive a terminal or reorder the text around them.
-fn is_unseen(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    printable(&escaped).into_owned()
 }
 
 /// An attestation's lines, less what editors change unasked: line endings and trailing white space.

@@ -1,118 +1,19 @@
 //! The rules of the suite's §4.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
-use schemars::JsonSchema;
-use serde::Serialize;
 use serde_json::Value;
 
+use super::assessment::{Assessment, FamilyVerdict, Problem, Rule, Verdict, all_malformed};
 use super::catalogue::{CASES, Case, Family, PROFILE, PROFILE_VERSION};
 use super::document::Outcome;
+use crate::problem::excerpt;
 use crate::suites::nps::common::{Nid, Time};
-
-/// What a manifest certifies, and all that is wrong with it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Assessment {
-    /// The verdict on the whole.
-    pub verdict: Verdict,
-    /// The verdict on each family.
-    pub families: BTreeMap<Family, FamilyVerdict>,
-    /// Empty for a full claim.
-    pub problems: Vec<Problem>,
-}
-
-/// The verdict on a manifest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    /// No rule is broken: a full claim.
-    Certified,
-    /// Only `case_passes` is broken: a sound record of a run that falls short.
-    NotCertified,
-    /// Another rule is broken.
-    Malformed,
-}
-
-/// The verdict on a family, which rests on the entries for its own cases.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum FamilyVerdict {
-    /// Every case passed, but for a recommendation with a reasoned exception.
-    Certified,
-    /// Every case is `na`, and may be.
-    NotApplicable,
-    /// A case is `fail` or `skip`.
-    NotCertified,
-    /// A case is missing, repeated or unreadable, or the family breaks a rule about `na`.
-    Malformed,
-}
-
-/// A rule of §4.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Rule {
-    /// The manifest is an object, with `profile` `NPS-Node-L2` and `profile_version` `0.7`.
-    Profile,
-    /// `scope` lists L2-01..05 and L2-08, may list L2-06 and L2-07, and lists nothing else or twice.
-    Scope,
-    /// `iut` and `peer` have a `name` and a `version` that are not blank, and `iut.nid` is a NID (NPS-3 §3).
-    Identity,
-    /// `run.date` is an RFC 3339 time in UTC, and `run.environment` is not blank.
-    Run,
-    /// `cases` holds each of the 38 ids once, and no other.
-    CaseIds,
-    /// Each `result` is `pass`, `fail`, `skip` or `na`, and a `message` is text or null.
-    CaseResult,
-    /// `summary` has the four result words, each with the number of entries in `cases` that bear it.
-    Summary,
-    /// No case of a mandatory family is `na`.
-    Mandatory,
-    /// AaaS-06 and AaaS-07 are `na` only with a message that is not blank.
-    ReasonedException,
-    /// The TLS, Bridge, multi-Anchor and Registry families are `na` in full or not at all.
-    AllOrNothing,
-    /// Exactly one of HA-01..06 and HA-09 is `na`. Judged only if neither family is otherwise malformed.
-    AnchorShape,
-    /// No case is `fail` or `skip`.
-    CasePasses,
-}
-
-/// One breach of a rule.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Problem {
-    /// The rule.
-    pub rule: Rule,
-    /// Where in the manifest, as a JSON Pointer.
-    pub pointer: String,
-    /// What is wrong. Text from the manifest is quoted and escaped.
-    pub message: String,
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.pointer.as_str() {
-            "" => formatter.write_str(&self.message),
-            pointer => write!(formatter, "{pointer}: {}", self.message),
-        }
-    }
-}
-
-impl fmt::Display for FamilyVerdict {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Certified => "certified",
-            Self::NotApplicable => "not applicable",
-            Self::NotCertified => "not certified",
-            Self::Malformed => "malformed",
-        })
-    }
-}
 
 /// Applies every rule to a manifest. Members that the suite does not define are allowed.
 pub fn check(manifest: &Value) -> Assessment {
     let mut checker = Checker { manifest, problems: Vec::new() };
-    let mut families = Family::ALL.map(|family| (family, FamilyVerdict::Malformed)).into();
+    let mut families = all_malformed();
     if manifest.is_object() {
         checker.heading();
         checker.scope();
@@ -158,7 +59,7 @@ impl<'a> Checker<'a> {
     fn expected(&mut self, rule: Rule, pointer: &str, wanted: &str) {
         let found = match self.manifest.pointer(pointer) {
             None => "nothing".to_owned(),
-            Some(Value::String(text)) => format!("{text:?}"),
+            Some(Value::String(text)) => format!("{:?}", excerpt(text)),
             Some(Value::Array(_)) => "an array".to_owned(),
             Some(Value::Object(_)) => "an object".to_owned(),
             Some(scalar) => scalar.to_string(),
@@ -274,7 +175,7 @@ impl<'a> Checker<'a> {
         let mut passed = true;
         for (id, entry) in applicable.iter().filter(|(_, entry)| entry.outcome != Outcome::Pass) {
             let what = if entry.outcome == Outcome::Fail { "failed" } else { "was skipped" };
-            let why = entry.message.map(|message| format!(": {message:?}")).unwrap_or_default();
+            let why = entry.message.map(|message| format!(": {:?}", excerpt(message))).unwrap_or_default();
             self.report(Rule::CasePasses, &entry.pointer, format!("{id} {what}{why}"));
             passed = false;
         }
