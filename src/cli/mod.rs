@@ -2,6 +2,8 @@
 
 mod arguments;
 mod list;
+#[cfg(feature = "nps")]
+mod manifest;
 mod output;
 mod requests;
 mod run;
@@ -40,6 +42,19 @@ enum Command {
     Show(show::Arguments),
     /// Print the requests as JSON lines, for answering elsewhere
     Requests(requests::Arguments),
+    /// Check, sign or verify the results of the NPS-Node-L2 suite
+    #[cfg(feature = "nps")]
+    Manifest(manifest::Arguments),
+    /// Be the launcher of the built-in NPS node
+    #[cfg(feature = "live")]
+    ReferenceNode {
+        /// Misbehave in this way; repeat for several
+        #[arg(long, value_name = "NAME")]
+        fault: Vec<String>,
+        /// Print the faults, and stop
+        #[arg(long)]
+        list_faults: bool,
+    },
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -75,6 +90,11 @@ pub fn main() -> ExitCode {
         Command::List(arguments) => list::run(&arguments),
         Command::Show(arguments) => show::run(&arguments),
         Command::Requests(arguments) => requests::run(&arguments),
+        #[cfg(feature = "nps")]
+        Command::Manifest(arguments) => manifest::run(&arguments),
+        // The node reads its own options, since test harnesses run it too.
+        #[cfg(feature = "live")]
+        Command::ReferenceNode { .. } => Ok(crate::node_l2::node::main(std::env::args().skip(2))),
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|failure| {
