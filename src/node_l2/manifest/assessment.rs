@@ -128,7 +128,11 @@ impl fmt::Display for FamilyVerdict {
 impl Assessment {
     /// The assessment of a text that cannot be parsed.
     pub fn unreadable(cause: impl fmt::Display) -> Self {
-        let problem = Problem { rule: Rule::Profile, pointer: String::new(), message: printable(&cause.to_string()).into() };
+        let problem = Problem {
+            rule: Rule::Profile,
+            pointer: String::new(),
+            message: printable(&cause.to_string()).into(),
+        };
         Self { verdict: Verdict::Malformed, families: all_malformed(), problems: vec![problem] }
     }
 }
@@ -136,4 +140,3 @@ impl Assessment {
 pub(super) fn all_malformed() -> BTreeMap<Family, FamilyVerdict> {
     Family::ALL.map(|family| (family, FamilyVerdict::Malformed)).into()
 }
-

@@ -105,8 +105,8 @@ pub fn sign(
 /// Without a `pinned` key this shows only that the page is whole, since anyone can sign one.
 pub fn verify(text: &str, pinned: Option<&VerifyingKey>, coverage: Coverage) -> Result<Verified, Error> {
     let page = Page::read(text);
-    let manifest = parse(&page.manifest()?)
-        .map_err(|error| format!("the embedded manifest cannot be read: {error}"))?;
+    let manifest =
+        parse(&page.manifest()?).map_err(|error| format!("the embedded manifest cannot be read: {error}"))?;
     let key = VerifyingKey::from_bytes(&hex_field(&page, page::PUBLIC_KEY)?)
         .map_err(|_| "the root public key is not an Ed25519 key".to_owned())?;
     let digest = digest(&manifest);

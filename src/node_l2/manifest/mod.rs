@@ -7,12 +7,11 @@ mod document;
 mod page;
 mod rules;
 
+pub use assessment::{Assessment, FamilyVerdict, Problem, Rule, Verdict};
 pub use attestation::{Coverage, Details, Error, Verified, digest, sign, verify};
 pub use catalogue::{CASES, Case, Family, PROFILE, PROFILE_VERSION};
 pub use document::{CaseResult, Iut, Manifest, Outcome, Peer, Run, Summary};
-pub use assessment::{Assessment, FamilyVerdict, Problem, Rule, Verdict};
 pub use rules::check;
-
 
 use std::collections::{BTreeMap, BTreeSet};
 

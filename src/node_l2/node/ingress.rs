@@ -55,11 +55,16 @@ fn tls_config(config: &Config) -> Result<ServerConfig, Error> {
         clients = clients.allow_unauthenticated();
     }
     let mut clients = clients.build()?;
-if Fault::AnyIssuerTrusted.is_on() { clients = Arc::new(AnyIssuer(clients)); }
-let mut tls = ServerConfig::builder_with_provider(provider)
+    if Fault::AnyIssuerTrusted.is_on() {
+        clients = Arc::new(AnyIssuer(clients));
+    }
+    let mut tls = ServerConfig::builder_with_provider(provider)
         .with_protocol_versions(&[&rustls::version::TLS13])?
         .with_client_cert_verifier(clients)
-        .with_single_cert(certificates(&config.certificate)?, PrivateKeyDer::from_pem_file(&config.private_key)?)?;
+        .with_single_cert(
+            certificates(&config.certificate)?,
+            PrivateKeyDer::from_pem_file(&config.private_key)?,
+        )?;
     if !Fault::AlpnIgnored.is_on() {
         tls.alpn_protocols = vec![ALPN.to_vec()];
     }
@@ -67,7 +72,9 @@ let mut tls = ServerConfig::builder_with_provider(provider)
 }
 
 async fn session(stream: TcpStream, tls: Arc<ServerConfig>, backend: String) -> io::Result<()> {
-    let Some(client) = tokio::time::timeout(HANDSHAKE_LIMIT, handshake(stream, tls)).await?? else { return Ok(()) };
+    let Some(client) = tokio::time::timeout(HANDSHAKE_LIMIT, handshake(stream, tls)).await?? else {
+        return Ok(());
+    };
     let nid = client.get_ref().1.peer_certificates().and_then(|chain| subject_nid(chain.first()?));
     let (mut from_backend, mut to_backend) = loopback::connect(&backend).await?.into_split();
     let (mut from_client, to_client) = tokio::io::split(client);
@@ -77,7 +84,9 @@ async fn session(stream: TcpStream, tls: Arc<ServerConfig>, backend: String) -> 
     let inward = async {
         if let Some(refusal) = forward(&mut from_client, &mut to_backend, nid.as_deref()).await? {
             tcp::send(&mut *to_client.lock().await, Tier::Json, refusal.to_frame()).await?;
-if Fault::SessionOutlivesMismatch.is_on() { std::future::pending::<()>().await; }
+            if Fault::SessionOutlivesMismatch.is_on() {
+                std::future::pending::<()>().await;
+            }
         }
         io::Result::Ok(())
     };
@@ -85,7 +94,9 @@ if Fault::SessionOutlivesMismatch.is_on() { std::future::pending::<()>().await; 
         while let Some((_, bytes)) = read_frame(&mut from_backend).await? {
             let mut to_client = to_client.lock().await;
             to_client.write_all(&bytes).await?;
-            to_client.flush().await?; } io::Result::Ok(())
+            to_client.flush().await?;
+        }
+        io::Result::Ok(())
     };
     tokio::select! { ended = inward => ended?, ended = outward => ended? }
     drop((from_backend, to_backend));
@@ -93,17 +104,20 @@ if Fault::SessionOutlivesMismatch.is_on() { std::future::pending::<()>().await; 
 }
 
 /// rustls refuses a client that offers only other protocols. One that offers none is ours to refuse.
-async fn handshake(stream: TcpStream, mut tls: Arc<ServerConfig>) -> io::Result<Option<TlsStream<TcpStream>>> {
+async fn handshake(
+    stream: TcpStream,
+    mut tls: Arc<ServerConfig>,
+) -> io::Result<Option<TlsStream<TcpStream>>> {
     let mut opening = LazyConfigAcceptor::new(Acceptor::default(), stream).await?;
     if opening.client_hello().alpn().is_none() && !Fault::AlpnOptional.is_on() {
         opening.io.write_all(&NO_APPLICATION_PROTOCOL).await?;
         return tcp::close(opening.io).await.map(|()| None);
     }
     if Fault::AnyAlpnAccepted.is_on() {
- let offered = opening.client_hello().alpn().into_iter().flatten().map(<[u8]>::to_vec).collect();
- Arc::make_mut(&mut tls).alpn_protocols = offered;
-}
-opening.into_stream(tls).await.map(Some)
+        let offered = opening.client_hello().alpn().into_iter().flatten().map(<[u8]>::to_vec).collect();
+        Arc::make_mut(&mut tls).alpn_protocols = offered;
+    }
+    opening.into_stream(tls).await.map(Some)
 }
 
 /// The NID among the certificate's alternative names (NPS-RFC-0002 §4.1).
@@ -135,11 +149,11 @@ async fn forward(
             && !Frame::from_bytes(&bytes).is_some_and(is_certified)
             && !Fault::NidUnbound.is_on();
         let withheld = match header.kind {
- kind::HELLO => Fault::HelloWithheld.is_on(),
- kind::IDENT => (impostor && !Fault::IdentForwardedFirst.is_on()) || Fault::IdentWithheld.is_on(),
- _ => false,
-};
-if !withheld {
+            kind::HELLO => Fault::HelloWithheld.is_on(),
+            kind::IDENT => (impostor && !Fault::IdentForwardedFirst.is_on()) || Fault::IdentWithheld.is_on(),
+            _ => false,
+        };
+        if !withheld {
             backend.write_all(&bytes).await?;
         }
         if impostor {

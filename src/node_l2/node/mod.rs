@@ -96,12 +96,18 @@ async fn obey(line: &str, hosted: &mut Option<Hosted>) -> Result<Value, Error> {
             return Ok(endpoints);
         }
         (Command::Start { .. }, Some(_)) => return Err("a role is running already".into()),
-        (Command::Handover { successor }, Some(Hosted::Anchor(anchor))) => lock(anchor).hand_over(&successor)?,
+        (Command::Handover { successor }, Some(Hosted::Anchor(anchor))) => {
+            lock(anchor).hand_over(&successor)?
+        }
         (Command::LeaseLost { successor, epoch }, Some(Hosted::Anchor(anchor))) => {
             lock(anchor).lose_lease(&successor, epoch)?;
         }
-        (Command::Quorum { available }, Some(Hosted::Anchor(anchor))) => lock(anchor).count_peers(available)?,
-        (Command::TaskStatus { task_id }, Some(Hosted::Service(service))) => return service.task_record(&task_id),
+        (Command::Quorum { available }, Some(Hosted::Anchor(anchor))) => {
+            lock(anchor).count_peers(available)?
+        }
+        (Command::TaskStatus { task_id }, Some(Hosted::Service(service))) => {
+            return service.task_record(&task_id);
+        }
         _ => return Err("the role for that operation is not running".into()),
     }
     Ok(Value::Null)

@@ -79,7 +79,8 @@ async fn read_opening(stream: &mut TcpStream, server: &Server) -> Option<Offer> 
 async fn read_hello(stream: &mut TcpStream, server: &Server) -> Option<Offer> {
     let header = Header::read(stream).await.ok()??;
     let plain_json = header.flags & (flag::TIER | flag::ENCRYPTED | flag::EXTENDED) == 0;
-    let fits = u64::from(header.length) <= server.max_hello_payload.unwrap_or(handshake::DEFAULT_MAX_HELLO_PAYLOAD);
+    let fits =
+        u64::from(header.length) <= server.max_hello_payload.unwrap_or(handshake::DEFAULT_MAX_HELLO_PAYLOAD);
     if header.kind != kind::HELLO || !plain_json || !fits {
         return None;
     }
@@ -93,7 +94,9 @@ fn offer(server: &Server) -> Offer {
     Offer {
         nps_version: server.nps_version.unwrap_or_else(|| "0.11".into()),
         min_version: server.min_version.or(all_versions),
-        supported_encodings: server.supported_encodings.unwrap_or_else(|| vec!["msgpack".into(), "json".into()]),
+        supported_encodings: server
+            .supported_encodings
+            .unwrap_or_else(|| vec!["msgpack".into(), "json".into()]),
         supported_protocols: server.supported_protocols.unwrap_or_else(|| vec!["ncp".into(), "nop".into()]),
         max_frame_payload: server.max_frame_payload,
         ext_support: server.ext_support,

@@ -42,7 +42,8 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Inbound<T> {
         let body = http::read_body(body).await.map_err(|error| Refusal::new(MALFORMED, error))?;
         let (tier, frame) =
             http::decode_body(&body).ok_or_else(|| Refusal::new(MALFORMED, "the body is not a frame"))?;
-        let frame = serde_path_to_error::deserialize(frame).map_err(|error| Refusal::new(MALFORMED, error))?;
+        let frame =
+            serde_path_to_error::deserialize(frame).map_err(|error| Refusal::new(MALFORMED, error))?;
         Ok(Self { headers: head.headers, tier, frame })
     }
 }
@@ -93,12 +94,14 @@ impl Refusal {
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         if Fault::RefusalsDropped.is_on() {
- // The server closes a connection whose body fails.
- let failure = futures_util::stream::iter([Err::<Bytes, _>(self.error)]);
- return axum::body::Body::from_stream(failure).into_response();
+            // The server closes a connection whose body fails.
+            let failure = futures_util::stream::iter([Err::<Bytes, _>(self.error)]);
+            return axum::body::Body::from_stream(failure).into_response();
         }
-        let status = if Fault::RefusalsLookSuccessful.is_on() { StatusCode::OK } else { http_status(self.status) };
-        (status, [(CONTENT_TYPE, "application/nwp-error+json")], distort(json!(self)).to_string()).into_response()
+        let status =
+            if Fault::RefusalsLookSuccessful.is_on() { StatusCode::OK } else { http_status(self.status) };
+        (status, [(CONTENT_TYPE, "application/nwp-error+json")], distort(json!(self)).to_string())
+            .into_response()
     }
 }
 
@@ -108,7 +111,9 @@ fn http_status(status: Status) -> StatusCode {
         Status::Ok => StatusCode::OK,
         Status::OkAccepted => StatusCode::ACCEPTED,
         Status::OkNoContent => StatusCode::NO_CONTENT,
-        Status::ClientBadFrame | Status::ClientBadParam | Status::ProtoPreambleInvalid => StatusCode::BAD_REQUEST,
+        Status::ClientBadFrame | Status::ClientBadParam | Status::ProtoPreambleInvalid => {
+            StatusCode::BAD_REQUEST
+        }
         Status::ClientNotFound | Status::StreamNotFound => StatusCode::NOT_FOUND,
         Status::ClientConflict => StatusCode::CONFLICT,
         Status::ClientGone => StatusCode::GONE,

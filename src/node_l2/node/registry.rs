@@ -30,12 +30,16 @@ type Shared = State<Arc<Mutex<Registry>>>;
 
 pub(super) async fn start(config: Config) -> Result<Value, Error> {
     let registry = Registry { directory: Directory::new(config.member_keys), fences: BTreeMap::new() };
-    let routes = Router::new().route("/v1/announce", post(announce)).route("/v1/cluster/resolve", get(resolve));
+    let routes =
+        Router::new().route("/v1/announce", post(announce)).route("/v1/cluster/resolve", get(resolve));
     let base = nwp::serve(routes.with_state(Arc::new(Mutex::new(registry)))).await?;
     Ok(json!({"announce": format!("{base}/v1/announce"), "resolve": format!("{base}/v1/cluster/resolve")}))
 }
 
-async fn announce(State(registry): Shared, request: Inbound<Map<String, Value>>) -> Result<Json<Value>, Refusal> {
+async fn announce(
+    State(registry): Shared,
+    request: Inbound<Map<String, Value>>,
+) -> Result<Json<Value>, Refusal> {
     let Registry { directory, fences } = &mut *lock(&registry);
     let decision = directory.admit(&request.frame)?;
     for Claim { cluster, epoch, .. } in claims(directory) {
@@ -53,9 +57,9 @@ struct Target {
 async fn resolve(State(registry): Shared, Query(target): Query<Target>) -> Result<Json<Value>, Refusal> {
     let registry = lock(&registry);
     if Fault::SplitSpreads.is_on() {
- registry.fences.keys().try_for_each(|cluster| registry.owner(cluster).map(drop)).map_err(refusal)?;
-}
-let (nid, epoch) = registry.owner(&target.cluster_anchor).map_err(refusal)?;
+        registry.fences.keys().try_for_each(|cluster| registry.owner(cluster).map(drop)).map_err(refusal)?;
+    }
+    let (nid, epoch) = registry.owner(&target.cluster_anchor).map_err(refusal)?;
     Ok(Json(distort(json!({"active_nid": nid, "cluster_epoch": epoch}))))
 }
 
@@ -92,12 +96,14 @@ struct Claim<'a> {
 /// What each live Anchor claims. Ordinary members name a cluster too, but claim nothing.
 fn claims(directory: &Directory) -> impl Iterator<Item = Claim<'_>> {
     let omitted_epoch = if Fault::OmittedEpochWins.is_on() { u64::MAX } else { 1 };
-    directory.live().filter(|(announce, _)| announce.has_role("anchor")).filter_map(move |(announce, frame)| {
-        Some(Claim {
-            cluster: announce.cluster_anchor.as_deref()?,
-            nid: &announce.nid,
-            epoch: announce.cluster_epoch.unwrap_or(omitted_epoch),
-            graph_seq: frame["graph_seq"].as_u64(),
-        })
-    })
+    directory.live().filter(|(announce, _)| announce.has_role("anchor")).filter_map(
+        move |(announce, frame)| {
+            Some(Claim {
+                cluster: announce.cluster_anchor.as_deref()?,
+                nid: &announce.nid,
+                epoch: announce.cluster_epoch.unwrap_or(omitted_epoch),
+                graph_seq: frame["graph_seq"].as_u64(),
+            })
+        },
+    )
 }

@@ -100,7 +100,8 @@ impl<'a> Stream<'a> {
         if from < self.retained.start && !Fault::NakSkipsEvicted.is_on() {
             return vec![Refusal::new(EVICTED, format_args!("frame {from} was acknowledged")).to_frame()];
         }
-        let mut frames: Vec<_> = (from.max(self.retained.start)..self.retained.end).map(|seq| self.chunk(seq)).collect();
+        let mut frames: Vec<_> =
+            (from.max(self.retained.start)..self.retained.end).map(|seq| self.chunk(seq)).collect();
         if Fault::NakReplaysBackwards.is_on() {
             frames.reverse();
         }

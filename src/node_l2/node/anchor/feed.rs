@@ -26,7 +26,11 @@ impl Change {
     }
 
     pub fn anchor_state(field: &str, details: Value) -> Self {
-        Self { event_type: "anchor_state", payload: json!({"field": field, "details": details}), subject: None }
+        Self {
+            event_type: "anchor_state",
+            payload: json!({"field": field, "details": details}),
+            subject: None,
+        }
     }
 }
 

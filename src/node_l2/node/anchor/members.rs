@@ -64,7 +64,8 @@ fn members_of(directory: &Directory, cluster: &str) -> BTreeMap<String, Member> 
             tags: list("tags").unwrap_or_default(),
             capabilities: json!({"declared": frame["capabilities"]}),
             child_anchor,
-            member_count: child_anchor.then(|| clusters.get(&Some(announce.nid.as_str())).map_or(0, Vec::len)),
+            member_count: child_anchor
+                .then(|| clusters.get(&Some(announce.nid.as_str())).map_or(0, Vec::len)),
         };
         (announce.nid.clone(), member)
     });
@@ -74,5 +75,8 @@ fn members_of(directory: &Directory, cluster: &str) -> BTreeMap<String, Member> 
 fn changed_fields(old: &Member, new: &Member) -> Map<String, Value> {
     let (old, new) = (json!(old), json!(new));
     let fields = new.as_object().into_iter().flatten();
-    fields.filter(|(name, value)| old[name] != **value).map(|(name, value)| (name.clone(), value.clone())).collect()
+    fields
+        .filter(|(name, value)| old[name] != **value)
+        .map(|(name, value)| (name.clone(), value.clone()))
+        .collect()
 }

@@ -81,12 +81,16 @@ async fn sweep(anchor: Handle) {
     }
 }
 
-async fn announce(State(anchor): State<Handle>, request: Inbound<Map<String, Value>>) -> Result<Json<Value>, Refusal> {
+async fn announce(
+    State(anchor): State<Handle>,
+    request: Inbound<Map<String, Value>>,
+) -> Result<Json<Value>, Refusal> {
     let owner_url = lock(&anchor).ownership.owner_url();
-if let Some(url) = owner_url.filter(|_| Fault::StandbyProxies.is_on()) {
- drop(nwp::post(&url, "application/json", json!(request.frame)).await);
-}
-let mut anchor = lock(&anchor); let permission = anchor.ownership.permit_write(&request.frame);
+    if let Some(url) = owner_url.filter(|_| Fault::StandbyProxies.is_on()) {
+        drop(nwp::post(&url, "application/json", json!(request.frame)).await);
+    }
+    let mut anchor = lock(&anchor);
+    let permission = anchor.ownership.permit_write(&request.frame);
     if !Fault::RefusedWritesApply.is_on() {
         permission.clone()?;
     }
@@ -98,7 +102,7 @@ let mut anchor = lock(&anchor); let permission = anchor.ownership.permit_write(&
 async fn query(State(anchor): State<Handle>, request: Inbound<Request>) -> Result<Response, Refusal> {
     let anchor = lock(&anchor);
     let selection = request::snapshot(&request, anchor.max_depth)?;
-anchor.ownership.permit_read()?;
+    anchor.ownership.permit_read()?;
     let members: Vec<_> = anchor.members.all().filter(|member| selection.includes(member)).collect();
     let snapshot = json!({
         "version": anchor.feed.version(),
@@ -165,7 +169,8 @@ impl Anchor {
         let saved = Saved { version: self.feed.version(), epoch: self.ownership.epoch() };
         // Renaming keeps a kill in mid-write from leaving half a file.
         let draft = self.state_file.with_extension("new");
-        let written = fs::write(&draft, json!(saved).to_string()).and_then(|()| fs::rename(draft, &self.state_file));
+        let written =
+            fs::write(&draft, json!(saved).to_string()).and_then(|()| fs::rename(draft, &self.state_file));
         if let Err(error) = written {
             eprintln!("{}: {error}", self.state_file.display());
         }

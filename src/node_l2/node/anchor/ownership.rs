@@ -9,12 +9,12 @@ use serde_json::{Map, Value, json};
 
 use super::feed::Change;
 use crate::node_l2::node::Error;
+use crate::node_l2::node::directory::refusal;
 use crate::node_l2::node::fault::Fault;
 use crate::node_l2::node::nwp::{self, Refusal};
 use crate::node_l2::wire::announce::signature;
 use crate::suites::nps::common::{Rejection, Status};
 use crate::suites::nps::ndp::{errors, signed_body::signed_body};
-use crate::node_l2::node::directory::refusal;
 
 const NOT_LEADER: Rejection = Status::ClientConflict.rejection("NWP-ANCHOR-NOT-LEADER");
 const FENCED: Rejection = Status::ClientConflict.rejection("NWP-ANCHOR-EPOCH-FENCED");
@@ -27,10 +27,14 @@ pub(super) struct Config {
     state: Standing,
     quorum_size: u32,
     announce_to: Option<String>,
- #[serde(default)] peers: Vec<Peer>, }
+    #[serde(default)]
+    peers: Vec<Peer>,
+}
 
 #[derive(Deserialize)]
-struct Peer { announce: String }
+struct Peer {
+    announce: String,
+}
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -45,7 +49,9 @@ pub(super) struct Ownership {
     nid: String,
     key: SigningKey,
     /// `None` for the only Anchor of a cluster, which owns it for ever at epoch 1.
-    ha: Option<Config>, restarted: bool, }
+    ha: Option<Config>,
+    restarted: bool,
+}
 
 impl Ownership {
     pub fn new(nid: &str, mut ha: Option<Config>, saved_epoch: Option<u64>) -> Result<Self, Error> {
@@ -55,8 +61,14 @@ impl Ownership {
             // Ownership has moved since the configuration was written.
             (ha.epoch, ha.state) = (saved, Standing::Standby);
         }
-        let seed = ring::rand::generate(&ring::rand::SystemRandom::new()).map_err(|_| "no source of randomness")?;
-        Ok(Self { nid: nid.to_owned(), key: SigningKey::from_bytes(&seed.expose()), ha, restarted: saved_epoch.is_some() })
+        let seed =
+            ring::rand::generate(&ring::rand::SystemRandom::new()).map_err(|_| "no source of randomness")?;
+        Ok(Self {
+            nid: nid.to_owned(),
+            key: SigningKey::from_bytes(&seed.expose()),
+            ha,
+            restarted: saved_epoch.is_some(),
+        })
     }
 
     pub fn cluster(&self) -> &str {
@@ -65,12 +77,13 @@ impl Ownership {
 
     pub fn epoch(&self) -> u64 {
         let alone = if self.restarted && Fault::RestartRaisesEpoch.is_on() { 2 } else { 1 };
-self.ha.as_ref().map_or(alone, |ha| ha.epoch)
+        self.ha.as_ref().map_or(alone, |ha| ha.epoch)
     }
 
     /// Anyone may read, a standby and an owner without a quorum too.
     pub fn permit_read(&self) -> Result<(), Refusal> {
-        if Fault::ReadsNeedQuorum.is_on() && self.ha.as_ref().is_some_and(|ha| ha.state == Standing::Degraded) {
+        if Fault::ReadsNeedQuorum.is_on() && self.ha.as_ref().is_some_and(|ha| ha.state == Standing::Degraded)
+        {
             return Err(Refusal::new(NOT_LEADER, "this Anchor has no quorum"));
         }
         Ok(())
@@ -124,7 +137,10 @@ self.ha.as_ref().map_or(alone, |ha| ha.epoch)
                     ha.epoch = ha.epoch.saturating_add(1);
                 }
                 // CR-0009 §3.3 names no sub-type for this, and subscribers ignore those that they do not know.
-                (Change::anchor_state("anchor_quorum_restored", json!({"cluster_epoch": ha.epoch})), "healthy")
+                (
+                    Change::anchor_state("anchor_quorum_restored", json!({"cluster_epoch": ha.epoch})),
+                    "healthy",
+                )
             }
             _ => return Ok(None),
         };

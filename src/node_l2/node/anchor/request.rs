@@ -50,7 +50,10 @@ impl Selection {
         self.nid.as_ref().is_none_or(|nid| *nid == member.nid)
             && self.tags_any.as_ref().is_none_or(|tags| tags.iter().any(tagged))
             && self.tags_all.as_ref().is_none_or(|tags| tags.iter().all(tagged))
-            && self.node_roles.as_ref().is_none_or(|roles| roles.iter().any(|role| member.node_roles.contains(role)))
+            && self
+                .node_roles
+                .as_ref()
+                .is_none_or(|roles| roles.iter().any(|role| member.node_roles.contains(role)))
     }
 }
 
@@ -77,7 +80,11 @@ pub(super) fn subscription(request: &Inbound<Request>) -> Result<Subscription, R
     admit(request, "topology.stream", &["topology:read", "topology:subscribe"])?;
     let Request { subscription_id, topology, .. } = &request.frame;
     whole_cluster(topology)?;
-    Ok(Subscription { id: json!(subscription_id), selection: filter(topology)?, since_version: topology.since_version })
+    Ok(Subscription {
+        id: json!(subscription_id),
+        selection: filter(topology)?,
+        since_version: topology.since_version,
+    })
 }
 
 fn admit(request: &Inbound<Request>, operation: &str, capabilities: &[&str]) -> Result<(), Refusal> {
@@ -85,7 +92,8 @@ fn admit(request: &Inbound<Request>, operation: &str, capabilities: &[&str]) -> 
     if asked != operation && !Fault::TypeIgnored.is_on() {
         return Err(Refusal::new(UNKNOWN_TYPE, format_args!("{asked:?} is not {operation}")));
     }
-    let held: Vec<_> = request.header("x-nwp-capabilities").unwrap_or_default().split(',').map(str::trim).collect();
+    let held: Vec<_> =
+        request.header("x-nwp-capabilities").unwrap_or_default().split(',').map(str::trim).collect();
     match capabilities.iter().find(|needed| !held.contains(needed)) {
         Some(needed) if !Fault::CapabilitiesIgnored.is_on() => {
             Err(Refusal::new(UNAUTHORIZED, format_args!("the capability {needed} is needed")))

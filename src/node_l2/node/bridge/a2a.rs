@@ -14,7 +14,10 @@ use super::json_rpc::{self, Call, Error};
 use crate::node_l2::node::fault::distort;
 use crate::node_l2::node::nwp::Refusal;
 
-pub(super) async fn agent_card(State(bridge): State<Arc<Bridge>>, headers: HeaderMap) -> Result<Json<Value>, Refusal> {
+pub(super) async fn agent_card(
+    State(bridge): State<Arc<Bridge>>,
+    headers: HeaderMap,
+) -> Result<Json<Value>, Refusal> {
     bridge.serves("a2a")?;
     let skills = bridge.fronted.actions().await?.into_iter().map(|action| {
         let name = action.listed_name();
@@ -43,7 +46,9 @@ async fn dispatch(bridge: &Bridge, call: Call) -> Result<Value, Error> {
     let arguments = &call.params["message"]["parts"][0]["data"]["params"];
     let parts = |data: Value| json!([{"type": "data", "data": data}]);
     Ok(match bridge.fronted.invoke(call.text("/metadata/skill_id")?, arguments).await {
-        Ok(result) => json!({"id": id, "status": {"state": "completed"}, "artifacts": [{"parts": parts(result)}]}),
+        Ok(result) => {
+            json!({"id": id, "status": {"state": "completed"}, "artifacts": [{"parts": parts(result)}]})
+        }
         // NPS-2 §16.3: the task fails, and the NPS code is kept as it is.
         Err(refusal) => {
             let message = json!({"role": "agent", "parts": parts(json!(refusal))});

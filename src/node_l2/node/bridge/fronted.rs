@@ -8,8 +8,8 @@ use bytes::Bytes;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::node_l2::node::{fault::Fault, new_id};
 use crate::node_l2::node::nwp::{self, FRAME_TYPE, Refusal};
+use crate::node_l2::node::{fault::Fault, new_id};
 use crate::node_l2::wire::http;
 use crate::suites::nps::common::{Rejection, Status};
 
@@ -86,11 +86,12 @@ impl Nodes {
         }
         if matching.len() > 1 && !Fault::AmbiguityResolved.is_on() {
             let mut candidates: Vec<_> = matching.iter().map(Action::qualified_name).collect();
-candidates.extend(Fault::AmbiguityErrorVaries.is_on().then(new_id));
+            candidates.extend(Fault::AmbiguityErrorVaries.is_on().then(new_id));
             return Err(Refusal::new(BAD_NAME, format_args!("{name} could be {}", candidates.join(" or "))));
         }
-        let action =
-            matching.first().ok_or_else(|| Refusal::new(UNKNOWN_TOOL, format_args!("no action is named {name:?}")))?;
+        let action = matching
+            .first()
+            .ok_or_else(|| Refusal::new(UNKNOWN_TOOL, format_args!("no action is named {name:?}")))?;
         let params = if params.is_null() { &json!({}) } else { params };
         let frame = json!({"frame": "0x11", "action_id": action.id, "params": params});
         self.answer(nwp::post(&format!("{}/invoke", action.node.url), FRAME_TYPE, frame)).await
@@ -115,13 +116,21 @@ candidates.extend(Fault::AmbiguityErrorVaries.is_on().then(new_id));
     }
 
     /// A node's response body. Its refusal keeps its status, so that the client can be told the class.
-    async fn answer(&self, exchange: impl Future<Output = io::Result<(StatusCode, Bytes)>>) -> Result<Value, Refusal> {
+    async fn answer(
+        &self,
+        exchange: impl Future<Output = io::Result<(StatusCode, Bytes)>>,
+    ) -> Result<Value, Refusal> {
         let (status, body) = tokio::time::timeout(Duration::from_millis(self.upstream_timeout_ms), exchange)
             .await
             .map_err(|_| Refusal::new(UPSTREAM_SILENT, "the node did not answer in time"))?
             .map_err(|error| Refusal::new(UPSTREAM_FAILED, error))?;
-        let unreadable = || Refusal::new(UPSTREAM_FAILED, format_args!("the node answered {status} with no frame"));
+        let unreadable =
+            || Refusal::new(UPSTREAM_FAILED, format_args!("the node answered {status} with no frame"));
         let (_, frame) = http::decode_body(&body).ok_or_else(unreadable)?;
-        if status.is_success() { Ok(frame) } else { Err(Refusal::deserialize(frame).unwrap_or_else(|_| unreadable())) }
+        if status.is_success() {
+            Ok(frame)
+        } else {
+            Err(Refusal::deserialize(frame).unwrap_or_else(|_| unreadable()))
+        }
     }
 }

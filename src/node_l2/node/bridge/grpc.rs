@@ -45,16 +45,20 @@ impl UnaryService<InvokeRequest> for Invoke {
     }
 }
 
-async fn invoke(bridge: Arc<Bridge>, request: InvokeRequest) -> tonic::Result<tonic::Response<InvokeResponse>> {
+async fn invoke(
+    bridge: Arc<Bridge>,
+    request: InvokeRequest,
+) -> tonic::Result<tonic::Response<InvokeResponse>> {
     bridge.serves("grpc").map_err(status)?;
     let params = match request.params_json.as_slice() {
         [] => Value::Null,
-        json => serde_json::from_slice(json).map_err(|error| tonic::Status::invalid_argument(error.to_string()))?,
+        json => serde_json::from_slice(json)
+            .map_err(|error| tonic::Status::invalid_argument(error.to_string()))?,
     };
     let name = match request.context.filter(|context| !context.upstream.is_empty()) {
         Some(context) => format!("{}__{}", context.upstream, request.action_id).replace('.', "_"),
         None if Fault::GrpcNeedsContext.is_on() => return Err(tonic::Status::invalid_argument("no context")),
-None => request.action_id,
+        None => request.action_id,
     };
     let body = distort(bridge.fronted.invoke(&name, &params).await.map_err(status)?);
     Ok(InvokeResponse { http_status: 200, body_json: body.to_string().into(), task_id: String::new() }.into())
@@ -63,7 +67,9 @@ None => request.action_id,
 /// The table of NPS-2 §16.3.
 fn status(refusal: Refusal) -> tonic::Status {
     let code = match refusal.status {
-        Status::ClientBadFrame | Status::ClientBadParam | Status::ClientUnprocessable => Code::InvalidArgument,
+        Status::ClientBadFrame | Status::ClientBadParam | Status::ClientUnprocessable => {
+            Code::InvalidArgument
+        }
         Status::ClientNotFound | Status::ClientGone => Code::NotFound,
         Status::ClientConflict => Code::Aborted,
         Status::AuthUnauthenticated => Code::Unauthenticated,

@@ -42,7 +42,8 @@ async fn dispatch(bridge: &Bridge, call: Call) -> Result<Value, Error> {
         }
         "resources/list" => {
             let nodes = bridge.fronted.memories().await?.into_iter();
-            let resources = nodes.map(|node| json!({"uri": node.uri(), "name": node.name, "mimeType": "application/json"}));
+            let resources = nodes
+                .map(|node| json!({"uri": node.uri(), "name": node.name, "mimeType": "application/json"}));
             json!({"resources": resources.collect::<Value>()})
         }
         "resources/read" => {

@@ -49,11 +49,15 @@ pub(super) async fn start(bridge: Bridge) -> Result<Value, Error> {
 impl Bridge {
     /// MUST-5: only the declared protocols are served.
     fn serves(&self, protocol: &str) -> Result<(), Refusal> {
-        if self.inbound_protocols.iter().any(|name| name == protocol) || Fault::UndeclaredProtocolServed.is_on() {
+        if self.inbound_protocols.iter().any(|name| name == protocol)
+            || Fault::UndeclaredProtocolServed.is_on()
+        {
             return Ok(());
         }
-        let hint =
-            json!({"bridge_protocols": self.outbound_protocols, "bridge_inbound_protocols": self.inbound_protocols});
-        Err(Refusal { hint: Some(hint), ..Refusal::new(UNDECLARED, format_args!("{protocol} is not served inbound")) })
+        let hint = json!({"bridge_protocols": self.outbound_protocols, "bridge_inbound_protocols": self.inbound_protocols});
+        Err(Refusal {
+            hint: Some(hint),
+            ..Refusal::new(UNDECLARED, format_args!("{protocol} is not served inbound"))
+        })
     }
 }

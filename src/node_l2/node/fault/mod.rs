@@ -241,7 +241,8 @@ pub(super) fn catalogue() -> Vec<(String, String)> {
     let schema = schemars::schema_for!(Fault).to_value();
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let variants = schema["oneOf"].as_array().into_iter().flatten();
-    let mut all: Vec<_> = variants.map(|variant| (text(&variant["const"]), text(&variant["description"]))).collect();
+    let mut all: Vec<_> =
+        variants.map(|variant| (text(&variant["const"]), text(&variant["description"]))).collect();
     all.extend(distortions().into_iter().map(|(name, distortion)| (name, distortion.effect)));
     all.sort();
     all

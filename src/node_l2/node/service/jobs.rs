@@ -91,12 +91,15 @@ impl Jobs {
 
     pub fn status(&self, id: &str) -> Result<Value, Refusal> {
         let job = self.find(id)?;
-let mut report = lock(&job.report);
-let mut answer = json!(*report);
-if Fault::StatusRegresses.is_on() && report.status == State::Completed && report.result.take().is_none() {
- answer["status"] = json!(State::Running);
-}
-Ok(answer)
+        let mut report = lock(&job.report);
+        let mut answer = json!(*report);
+        if Fault::StatusRegresses.is_on()
+            && report.status == State::Completed
+            && report.result.take().is_none()
+        {
+            answer["status"] = json!(State::Running);
+        }
+        Ok(answer)
     }
 
     pub fn cancel(&self, id: &str) -> Result<Value, Refusal> {
@@ -107,11 +110,17 @@ Ok(answer)
     }
 
     fn find(&self, id: &str) -> Result<Job, Refusal> {
-        lock(&self.0).get(id).cloned().ok_or_else(|| Refusal::new(NOT_FOUND, format_args!("no task is {id:?}")))
+        lock(&self.0)
+            .get(id)
+            .cloned()
+            .ok_or_else(|| Refusal::new(NOT_FOUND, format_args!("no task is {id:?}")))
     }
 }
 
-async fn follow(report: Arc<Mutex<Report>>, work: impl Future<Output = Result<Value, Refusal>>) -> Result<(), Refusal> {
+async fn follow(
+    report: Arc<Mutex<Report>>,
+    work: impl Future<Output = Result<Value, Refusal>>,
+) -> Result<(), Refusal> {
     lock(&report).enter(State::Running)?;
     let outcome = work.await;
     let mut report = lock(&report);

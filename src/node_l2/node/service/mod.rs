@@ -77,7 +77,10 @@ pub(super) async fn start(config: Config) -> Result<(Arc<Service>, Value), Error
     Ok((service, json!({"nwp": base})))
 }
 
-async fn invoke(State(service): State<Arc<Service>>, request: Inbound<ActionFrame>) -> Result<Response, Refusal> {
+async fn invoke(
+    State(service): State<Arc<Service>>,
+    request: Inbound<ActionFrame>,
+) -> Result<Response, Refusal> {
     let budget = budget(&request)?;
     let ActionFrame { action_id, params, is_async, request_id } = &request.frame;
     let job_id = || params["task_id"].as_str().ok_or_else(|| Refusal::new(BAD_PARAMS, "a task_id is needed"));
@@ -86,7 +89,8 @@ async fn invoke(State(service): State<Arc<Service>>, request: Inbound<ActionFram
         "system.task.cancel" => service.jobs.cancel(job_id()?)?,
         _ => {
             let action = service.config.actions.get(action_id).cloned();
-            let action = action.ok_or_else(|| Refusal::new(UNKNOWN_ACTION, format_args!("no action is {action_id:?}")))?;
+            let action = action
+                .ok_or_else(|| Refusal::new(UNKNOWN_ACTION, format_args!("no action is {action_id:?}")))?;
             let work = service.clone().perform(action, Context::continuing(request.header("traceparent")));
             if *is_async {
                 service.jobs.submit(request.header("host").unwrap_or_default(), request_id.clone(), work)
@@ -98,7 +102,8 @@ async fn invoke(State(service): State<Arc<Service>>, request: Inbound<ActionFram
 
     // token-budget §2.2 and §2.4: a quarter of the content's size as JSON, whatever carries it.
     let measure = if Fault::EstimateFromWireSize.is_on() { request.tier } else { Tier::Json };
-let estimate = measure.encode(&result).map_err(|error| Refusal::new(UNAVAILABLE, error))?.len().div_ceil(4);
+    let estimate =
+        measure.encode(&result).map_err(|error| Refusal::new(UNAVAILABLE, error))?.len().div_ceil(4);
     if budget.is_some_and(|budget| estimate > budget) && !Fault::BudgetIgnored.is_on() {
         return Err(Refusal::new(OVER_BUDGET, format_args!("the result would cost {estimate} CGN")));
     }

@@ -52,7 +52,9 @@ impl Task {
     /// The DAG's `edges`, which say again what each node's `input_from` does.
     pub fn edges(&self) -> Value {
         let nodes = self.plan.dag.nodes.iter();
-        nodes.flat_map(|node| node.input_from.iter().map(|from| json!({"from": from, "to": node.id}))).collect()
+        nodes
+            .flat_map(|node| node.input_from.iter().map(|from| json!({"from": from, "to": node.id})))
+            .collect()
     }
 
     pub fn record(&self) -> Value {
@@ -65,21 +67,28 @@ impl Task {
 
     /// Runs the task to its end, and gives each node's result under its id.
     pub async fn run(self: Arc<Self>) -> Result<Value, Refusal> {
-        let outcome = self.within(self.plan.time_limit(), TASK_TIMEOUT, self.clone().execute()).await.flatten();
+        let outcome =
+            self.within(self.plan.time_limit(), TASK_TIMEOUT, self.clone().execute()).await.flatten();
         *lock(&self.outcome) = Some(outcome.clone());
         outcome
     }
 
     async fn execute(self: Arc<Self>) -> Result<Value, Refusal> {
-        if self.plan.preflight && let Err(refusal) = self.preflight().await {
- if Fault::DispatchDespitePreflight.is_on() { self.run_dag().await?; }
- return Err(refusal);
-}
-if Fault::DagRunsTwice.is_on() { self.run_dag().await?; }
-self.run_dag().await
-}
+        if self.plan.preflight
+            && let Err(refusal) = self.preflight().await
+        {
+            if Fault::DispatchDespitePreflight.is_on() {
+                self.run_dag().await?;
+            }
+            return Err(refusal);
+        }
+        if Fault::DagRunsTwice.is_on() {
+            self.run_dag().await?;
+        }
+        self.run_dag().await
+    }
 
-async fn run_dag(self: &Arc<Self>) -> Result<Value, Refusal> {
+    async fn run_dag(self: &Arc<Self>) -> Result<Value, Refusal> {
         let mut results = Map::new();
         for node in &self.plan.dag.nodes {
             let inputs = node.input_from.iter().map(|id| (id, results.get(id).cloned())).collect();
@@ -93,13 +102,18 @@ async fn run_dag(self: &Arc<Self>) -> Result<Value, Refusal> {
     async fn preflight(&self) -> Result<(), Refusal> {
         let mut nodes: Vec<_> = self.plan.dag.nodes.iter().collect();
         nodes.sort_by_key(|node| (&node.agent, &node.action));
-        nodes.dedup_by(|one, other| one.agent == other.agent && (one.action == other.action || Fault::OneProbePerAgent.is_on()));
-for node in nodes {
+        nodes.dedup_by(|one, other| {
+            one.agent == other.agent && (one.action == other.action || Fault::OneProbePerAgent.is_on())
+        });
+        for node in nodes {
             let probe = self.delegation(node, "preflight", json!({"action": node.action}));
             let answer = nwp::post(&self.worker_url, FRAME_TYPE, probe).await.ok();
             let caps = answer.and_then(|(_, body)| http::decode_body(&body));
             if !caps.is_some_and(|(_, caps)| caps["data"][0]["available"] == true) {
-                return Err(Refusal::new(INSUFFICIENT, format_args!("{} cannot take {}", node.agent, node.action)));
+                return Err(Refusal::new(
+                    INSUFFICIENT,
+                    format_args!("{} cannot take {}", node.agent, node.action),
+                ));
             }
         }
         Ok(())
@@ -121,11 +135,17 @@ for node in nodes {
             let selected = node.retry_policy.selects(&error.code) || Fault::RetryOnIgnored.is_on();
             if !retryable || !selected || retries >= self.plan.max_retries(node) {
                 let generic = Refusal::new(REJECTED, error.message);
-return Err(if Fault::WorkerErrorMasked.is_on() { generic } else { Refusal { error: error.code, ..generic } });
+                return Err(if Fault::WorkerErrorMasked.is_on() {
+                    generic
+                } else {
+                    Refusal { error: error.code, ..generic }
+                });
             }
             tokio::time::sleep(node.retry_policy.delay(retries)).await;
             retries += 1;
-if Fault::RetriesChangeIdentity.is_on() { frame = self.delegation(node, &node.action, frame["params"].take()); }
+            if Fault::RetriesChangeIdentity.is_on() {
+                frame = self.delegation(node, &node.action, frame["params"].take());
+            }
         }
     }
 
@@ -172,8 +192,10 @@ if Fault::RetriesChangeIdentity.is_on() { frame = self.delegation(node, &node.ac
 
 /// Hands a subtask to its worker, and gives the final frame of the answer.
 async fn dispatch(worker_url: String, frame: Value) -> Result<Chunk, Refusal> {
-    let (status, body) = nwp::post(&worker_url, FRAME_TYPE, frame).await.map_err(|error| Refusal::new(REJECTED, error))?;
+    let (status, body) =
+        nwp::post(&worker_url, FRAME_TYPE, frame).await.map_err(|error| Refusal::new(REJECTED, error))?;
     let mut chunks = serde_json::Deserializer::from_slice(&body).into_iter::<Chunk>().map_while(Result::ok);
-    let unfinished = || Refusal::new(REJECTED, format_args!("the worker answered {status} with no final frame"));
+    let unfinished =
+        || Refusal::new(REJECTED, format_args!("the worker answered {status} with no final frame"));
     chunks.find(|chunk| chunk.is_final).ok_or_else(unfinished)
 }

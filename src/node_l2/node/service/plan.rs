@@ -98,9 +98,11 @@ impl Plan {
     }
 
     pub fn max_retries(&self, node: &Node) -> u32 {
-        if Fault::NeverRetries.is_on() { return 0; }
-let allowed = node.retry_policy.max_retries.or(self.max_retries).unwrap_or(2);
-u32::from(allowed) + u32::from(Fault::OneRetryTooMany.is_on())
+        if Fault::NeverRetries.is_on() {
+            return 0;
+        }
+        let allowed = node.retry_policy.max_retries.or(self.max_retries).unwrap_or(2);
+        u32::from(allowed) + u32::from(Fault::OneRetryTooMany.is_on())
     }
 }
 
@@ -110,15 +112,21 @@ fn in_order(mut waiting: Vec<Node>) -> Result<Vec<Node>, Refusal> {
         return Err(Refusal::new(TOO_LARGE, format_args!("a DAG has at most {MAX_NODES} nodes")));
     }
     waiting.sort_by(|one, other| one.id.cmp(&other.id));
-    let all_among = |ids: &[String], nodes: &[Node]| ids.iter().all(|id| nodes.iter().any(|node| node.id == *id));
+    let all_among =
+        |ids: &[String], nodes: &[Node]| ids.iter().all(|id| nodes.iter().any(|node| node.id == *id));
     if waiting.is_empty()
         || waiting.windows(2).any(|pair| pair[0].id == pair[1].id)
         || !waiting.iter().all(|node| all_among(&node.input_from, &waiting))
     {
-        return Err(Refusal::new(INVALID, "a DAG needs nodes with distinct ids, and inputs from those alone"));
+        return Err(Refusal::new(
+            INVALID,
+            "a DAG needs nodes with distinct ids, and inputs from those alone",
+        ));
     }
-    if Fault::DependenciesIgnored.is_on() { return Ok(waiting); }
-let mut ordered = Vec::new();
+    if Fault::DependenciesIgnored.is_on() {
+        return Ok(waiting);
+    }
+    let mut ordered = Vec::new();
     while !waiting.is_empty() {
         let ready = waiting.iter().position(|node| all_among(&node.input_from, &ordered));
         ordered.push(waiting.remove(ready.ok_or_else(|| Refusal::new(CYCLE, "the DAG has a cycle"))?));

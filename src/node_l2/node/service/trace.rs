@@ -20,8 +20,10 @@ impl Context {
         match traceparent.and_then(Self::parse) {
             Some(caller) if Fault::CallerSpanReused.is_on() => caller,
             Some(caller) if !Fault::TraceparentIgnored.is_on() => caller.child(),
-            None if Fault::NoTraceStarted.is_on() => Self { trace_id: "0".repeat(32), span_id: "0".repeat(16), trace_flags: 0 },
-_ => Self { trace_id: random_id(), span_id: new_span_id(), trace_flags: SAMPLED },
+            None if Fault::NoTraceStarted.is_on() => {
+                Self { trace_id: "0".repeat(32), span_id: "0".repeat(16), trace_flags: 0 }
+            }
+            _ => Self { trace_id: random_id(), span_id: new_span_id(), trace_flags: SAMPLED },
         }
     }
 
@@ -30,14 +32,19 @@ _ => Self { trace_id: random_id(), span_id: new_span_id(), trace_flags: SAMPLED 
     }
 
     fn parse(traceparent: &str) -> Option<Self> {
-        let ["00", trace_id, span_id, flags] = traceparent.split('-').collect::<Vec<_>>()[..] else { return None };
+        let ["00", trace_id, span_id, flags] = traceparent.split('-').collect::<Vec<_>>()[..] else {
+            return None;
+        };
         let is_hex = |text: &str, length| {
             text.len() == length && text.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
         };
         let is_id = |text: &str, length| is_hex(text, length) && text.bytes().any(|digit| digit != b'0');
         let trace_flags = u8::from_str_radix(flags, 16).ok().filter(|_| is_hex(flags, 2))?;
-        (is_id(trace_id, 32) && is_id(span_id, 16))
-            .then(|| Self { trace_id: trace_id.to_owned(), span_id: span_id.to_owned(), trace_flags })
+        (is_id(trace_id, 32) && is_id(span_id, 16)).then(|| Self {
+            trace_id: trace_id.to_owned(),
+            span_id: span_id.to_owned(),
+            trace_flags,
+        })
     }
 }
 
