@@ -97,7 +97,7 @@ pub struct Signed {
 pub fn sign(input: Envelope) -> Result<Signed, Invalid> {
     let Envelope { network_context: network, private_key, mut envelope } = input;
     let input = network.bind(&envelope, &[SIGNATURE])?;
-    let signature = signature::regenerate(&mut envelope, SIGNATURE, Some(&private_key), &input)?;
+    let signature = signature::sign_object(&mut envelope, SIGNATURE, &private_key, &input);
     let public_key = private_key.public_key();
     Ok(Signed {
         format: Format::of(&network, Some(&envelope)),

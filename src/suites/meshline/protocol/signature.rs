@@ -1,11 +1,13 @@
 //! Signatures: ECDSA on P-256 for accounts and relays (general.md, "Account signatures"), and Ed25519
 //! for devices (accounts-and-devices.md, "DeviceCertificate").
 
+use ecdsa::hazmat::sign_prehashed_rfc6979;
 use ed25519_dalek::{Signer, Verifier};
-use p256::elliptic_curve::sec1::ToSec1Point;
+use p256::{NistP256, elliptic_curve::sec1::ToSec1Point};
 use ring::signature::{ECDSA_P256_SHA256_FIXED, UnparsedPublicKey};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use sha2::Sha256;
 
 use super::{
     base64url::{self, Bytes},
@@ -58,23 +60,27 @@ pub trait PublicKey: Sized {
     }
 }
 
-/// The signature that `key` makes of `input`, or without a key the one that `object` holds.
-///
-/// An object that lacks the member is given the new signature, so that it can be judged as complete.
-pub fn regenerate(
-    object: &mut Object,
-    name: &str,
-    key: Option<&impl PrivateKey>,
-    input: &Bound,
-) -> Result<String, Invalid> {
-    let Some(key) = key else {
-        return object.required_text(name).map(str::to_owned);
-    };
+/// The signature that `key` makes of `input`. An object that lacks the member is given it, so that
+/// `vecrun fill` can complete a vector from an unsigned object.
+pub fn sign_object(object: &mut Object, name: &str, key: &impl PrivateKey, input: &Bound) -> String {
     let signature = key.sign(input);
     if !object.contains_key(name) {
         object.set_text(name, &signature);
     }
-    Ok(signature)
+    signature
+}
+
+/// Like [`sign_object`], but without a key the signature is the one that `object` holds.
+pub fn regenerate(
+    object: &mut Object,
+    name: &str,
+    key: Option<impl PrivateKey>,
+    input: &Bound,
+) -> Option<String> {
+    match key {
+        Some(key) => Some(sign_object(object, name, &key, input)),
+        None => object.text(name).map(str::to_owned),
+    }
 }
 
 /// A P-256 private key: 32 big-endian bytes in base64url.
@@ -100,7 +106,9 @@ impl PrivateKey for AccountPrivateKey {
 
     /// With the RFC 6979 nonce, and S as computed (push guide).
     fn sign(&self, input: &Bound) -> String {
-        let signature: p256::ecdsa::Signature = p256::ecdsa::SigningKey::from(&self.0).sign(input.bytes());
+        // p256's `SigningKey` would first derive the public key, which costs as much as signing.
+        let scalar = self.0.to_nonzero_scalar();
+        let (signature, _) = sign_prehashed_rfc6979::<NistP256, Sha256>(&scalar, &input.sha256(), &[]);
         base64url::encode(signature.to_bytes())
     }
 }

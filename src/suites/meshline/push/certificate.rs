@@ -50,24 +50,28 @@ pub struct Checked {
     invalid_fields: InvalidFields,
     /// Whether the certificate's Canonical JSON has at most 4096 bytes.
     within_size_limit: bool,
-    /// The identity built from the certificate.
-    device_identity: DeviceIdentity,
+    /// The identity built from the certificate. Absent unless its three members are strings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    device_identity: Option<DeviceIdentity>,
     /// The id of that identity.
-    device_id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    device_id: Option<String>,
     /// Whether `first_certificate` has the same identity. Absent without it.
     #[serde(skip_serializing_if = "Option::is_none")]
     same_device: Option<bool>,
     /// The certificate without either signature.
     device_signing_input: SigningInput,
     /// The signature made with `device_private_key`; without that key, the certificate's own.
-    device_signature: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    device_signature: Option<String>,
     /// Whether the certificate's own device signature verifies under its `signing_public_key`.
     device_signature_valid: bool,
     /// The certificate with its own device signature and without the account's.
     account_signing_input: SigningInput,
     /// The signature made with `account_private_key` (RFC 6979, S as computed); without that key, the
     /// certificate's own.
-    account_signature: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    account_signature: Option<String>,
     /// Whether the certificate's own account signature verifies under its `account_public_key`.
     account_signature_valid: bool,
 }
@@ -75,31 +79,21 @@ pub struct Checked {
 pub fn check(input: Certificate) -> Result<Checked, Invalid> {
     let Certificate { network_context: network, mut certificate, .. } = input;
     let device_input = device_input(&network, &certificate)?;
-    let device_signature = signature::regenerate(
-        &mut certificate,
-        DEVICE_SIGNATURE,
-        input.device_private_key.as_ref(),
-        &device_input,
-    )?;
+    let device_signature =
+        signature::regenerate(&mut certificate, DEVICE_SIGNATURE, input.device_private_key, &device_input);
     let account_input = account_input(&network, &certificate)?;
-    let account_signature = signature::regenerate(
-        &mut certificate,
-        ACCOUNT_SIGNATURE,
-        input.account_private_key.as_ref(),
-        &account_input,
-    )?;
+    let account_signature =
+        signature::regenerate(&mut certificate, ACCOUNT_SIGNATURE, input.account_private_key, &account_input);
 
     let device_key = device_key(&certificate).ok();
     let account_key = account_key(&certificate).ok();
     let own = |name| certificate.text(name).unwrap_or_default();
-    let identity = DeviceIdentity::of(&certificate)?;
+    let identity = DeviceIdentity::of(&certificate).ok();
     Ok(Checked {
         invalid_fields: invalid_fields(&network, &certificate, account_key.as_ref()),
         within_size_limit: json::canonical(&certificate)?.len() <= MAX_BYTES,
-        device_id: identity.id(&network)?,
-        same_device: input
-            .first_certificate
-            .map(|first| DeviceIdentity::of(&first).is_ok_and(|first| first == identity)),
+        device_id: identity.as_ref().map(|identity| identity.id(&network)).transpose()?,
+        same_device: input.first_certificate.map(|first| DeviceIdentity::of(&first).ok() == identity),
         device_identity: identity,
         device_signature_valid: device_key
             .is_some_and(|key| key.signed(&device_input, own(DEVICE_SIGNATURE))),

@@ -42,7 +42,8 @@ pub struct Checked {
     signing_input: SigningInput,
     /// The signature made with `relay_private_key` (RFC 6979, S as computed); without that key, the
     /// notification's own.
-    relay_signature: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    relay_signature: Option<String>,
     /// Whether the notification's own signature verifies under its `public_key`.
     signature_valid: bool,
     /// The length of the notification's Canonical JSON, with its signature and without `$context`.
@@ -54,8 +55,7 @@ pub struct Checked {
 pub fn check(input: Notification) -> Result<Checked, Invalid> {
     let Notification { network_context: network, relay_private_key, mut notification, .. } = input;
     let input = signing_input(&network, &notification)?;
-    let relay_signature =
-        signature::regenerate(&mut notification, SIGNATURE, relay_private_key.as_ref(), &input)?;
+    let relay_signature = signature::regenerate(&mut notification, SIGNATURE, relay_private_key, &input);
     let key = relay_key(&notification).ok();
     let own_signature = notification.text(SIGNATURE).unwrap_or_default();
     let request_utf8_bytes = json::canonical(&notification)?.len();
