@@ -36,7 +36,9 @@ pub(crate) fn find<'p>(project: &'p Project, plan: &Plan<'_>, subject: &Subject)
 
     let mut strike = |plan: &Plan<'_>| {
         if !unmet.is_empty() {
-            plan.entries().flat_map(|entry| endings(entry.name())).for_each(|name| drop(unmet.remove(name)));
+            for name in plan.entries().flat_map(|entry| endings(entry.name())) {
+                unmet.remove(name);
+            }
         }
         unused.retain(|name| plan.entries().all(|entry| entry.operation() != Some(name)));
         strike_asked(plan, &mut unasked);

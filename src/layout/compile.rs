@@ -14,13 +14,14 @@ impl Layout {
             return Err("it needs `has`, `equals` or `files` to recognise its files by".to_owned());
         }
         let mut conditions = Vec::new();
+        let mut claims = Vec::new();
         for pointer in &layout.has {
             conditions.push((parse_pointer(pointer)?, None));
         }
         for (pointer, value) in &layout.equals {
             conditions.push((parse_pointer(pointer)?, Some(value.to_string())));
+            claims.push((parse_pointer(pointer)?, Claim::Value));
         }
-        let mut claims = Vec::new();
         for pointer in &layout.commentary {
             claims.push((parse_pointer(pointer)?, Claim::Value));
         }
