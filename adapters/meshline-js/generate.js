@@ -7,9 +7,9 @@ import { decryptionVectors, envelopeSignatureVectors, openingVectors } from "./g
 import { encryptionVectors } from "./generate/encryption/index.js";
 import { identityVectors } from "./generate/identity/index.js";
 import { requestVectors } from "./generate/identity/sessions.js";
-import { invalidCertificates } from "./generate/push/certificates.js";
+import { certificateVectors } from "./generate/push/certificates.js";
 import { pushVectors } from "./generate/push/index.js";
-import { invalidNotifications } from "./generate/push/notifications.js";
+import { notificationVectors } from "./generate/push/notifications.js";
 import { serialise } from "./generate/support.js";
 
 const FILES = {
@@ -19,10 +19,10 @@ const FILES = {
   "message-encryption.json": encryptionVectors,
   "operations/account-auth.json": () => requestVectors("account"),
   "operations/device-auth.json": () => requestVectors("device"),
-  "operations/device-certificate.json": invalidCertificates,
+  "operations/device-certificate.json": certificateVectors,
   "operations/envelope-signature.json": envelopeSignatureVectors,
   "operations/key-box-opening.json": openingVectors,
-  "operations/notification.json": invalidNotifications,
+  "operations/notification.json": notificationVectors,
   "operations/payload-decryption.json": decryptionVectors,
 };
 

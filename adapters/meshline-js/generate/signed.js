@@ -3,7 +3,7 @@
 import { ORDER } from "../lib/p256.js";
 import { base64url, toBytes } from "../lib/encoding.js";
 import { pick } from "../lib/json.js";
-import { answer, operationFile } from "./answers.js";
+import { answer } from "./answers.js";
 import { agreed, nested, resized, scalars, signatureOf, withStrayBits } from "./support.js";
 
 /** @import { Json, JsonObject } from "../lib/json.js" */
@@ -95,12 +95,13 @@ export function catalogue(section, objects) {
 }
 
 /**
- * A file of invalid objects with all the verdicts on each, which must include the intended fault:
+ * Cases of invalid objects with all the verdicts on each, which must include the intended fault:
  * an invalid field, or the name of a verdict that is false.
  * @param {string} operation
  * @param {string} member Where the operation's input holds the object.
  * @param {string[]} verdicts
  * @param {[name: string, fault: string, object: JsonObject][]} rows
+ * @returns {Record<string, [input: object, intended: JsonObject]>}
  */
 export function invalidObjects(operation, member, verdicts, rows) {
   const cases = rows.map(([name, fault, object]) => {
@@ -112,6 +113,5 @@ export function invalidObjects(operation, member, verdicts, rows) {
     );
     return [name, [{ [member]: object }, pick(output, ["invalid_fields", "within_size_limit", ...verdicts])]];
   });
-  const description = `Each ${member} breaks one rule, and is properly signed unless that is the rule.`;
-  return operationFile(operation, description, Object.fromEntries(cases));
+  return Object.fromEntries(cases);
 }

@@ -1,11 +1,13 @@
 // A relay's side of its HTTP exchanges with a gateway (push guide, "发送条件与网关确认" and
 // "网关去重与响应"). Nothing here touches a network.
 
-import { isObject, parseStrict, unlessRefused } from "./json.js";
+import { isInteger, isObject, parseStrict, unlessRefused } from "./json.js";
 
 /** @typedef {{ http_status: number, headers?: Record<string, string>, body?: string }} Response */
 
 const CAPABILITY = "push.notify.v1";
+/** The text up to the next semicolon outside a quoted string (RFC 9110 §5.6.6). */
+const MEDIA_TYPE_PART = /((?:"(?:\\.|[^"\\])*"?|[^;"])*);?/gy;
 /** @type {unknown[]} */
 const SUCCESS_STATUSES = ["accepted", "skipped", "duplicate"];
 
@@ -32,7 +34,10 @@ export function confirmationRequest(gateway) {
 /** @param {Response | null} response */
 export function judgeConfirmation(response) {
   const confirmed = response?.http_status === 204 && header(response, /^meshline-push$/i) === CAPABILITY;
-  return { confirmed, follow_redirect: false };
+  const mayRedirect =
+    response !== null &&
+    (Math.floor(response.http_status / 100) === 3 || header(response, /^location$/i) !== "");
+  return { confirmed, follow_redirect: mayRedirect ? false : undefined };
 }
 
 /**
@@ -54,7 +59,8 @@ export function nextAction(response) {
   const statusClass = Math.floor(status / 100);
   if (status === 429 || statusClass === 5) {
     const delay = header(response, /^retry-after$/i);
-    const wait = /^\d+$/.test(delay) ? { minimum_delay_seconds: Number(delay) } : {};
+    const wait =
+      /^\d+$/.test(delay) && isInteger(Number(delay)) ? { minimum_delay_seconds: Number(delay) } : {};
     return { action: "optional_retry", ...wait };
   }
   if (statusClass === 3) return { action: "do_not_follow" };
@@ -70,7 +76,9 @@ function isSuccess(response) {
 
 /** @param {string} contentType */
 function isUtf8Json(contentType) {
-  const [mediaType, ...parameters] = contentType.split(";").map(trimBlanks);
+  const [mediaType, ...parameters] = [...contentType.matchAll(MEDIA_TYPE_PART)].map(([, part]) =>
+    trimBlanks(part),
+  );
   const charsets = parameters.filter((parameter) => /^charset=/i.test(parameter));
   return (
     /^application\/json$/i.test(mediaType) &&

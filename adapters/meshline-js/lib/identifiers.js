@@ -4,7 +4,8 @@
 import { createHash } from "node:crypto";
 import { bound, chainPrefix } from "./binding.js";
 import { base58Check, base64url, decode, decodeBase58Check, isEncoded, sha256 } from "./encoding.js";
-import { pick, unlessRefused } from "./json.js";
+import { Refusal, pick, unlessRefused } from "./json.js";
+import { isPublicKey } from "./p256.js";
 
 /** @import { JsonObject } from "./json.js" */
 
@@ -16,6 +17,7 @@ const ID_BYTES = 16;
  * @param {unknown} publicKey
  */
 function scriptHash(publicKey) {
+  if (!isPublicKey(publicKey)) throw new Refusal("not a public key");
   const script = Buffer.from(`0c21${decode(publicKey, 33).toString("hex")}4156e7b327`, "hex");
   return createHash("ripemd160").update(sha256(script)).digest();
 }

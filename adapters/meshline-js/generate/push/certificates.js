@@ -4,7 +4,7 @@ import { accountSigningInput, deviceSigningInput, signCertificate } from "../../
 import { accountId } from "../../lib/identifiers.js";
 import { pick, without } from "../../lib/json.js";
 import { signDeterministically } from "../../lib/p256.js";
-import { answer } from "../answers.js";
+import { answer, operationFile } from "../answers.js";
 import { CONTEXT, DAY, NOW, OTHER_MAGIC, OTHER_REGISTRY, RECIPIENT, SENDER } from "../fixtures.js";
 import { SIGNATURE_SHAPES, mapValues, paddingTo, scalars, search, textOfBytes } from "../support.js";
 import * as signed from "../signed.js";
@@ -67,11 +67,7 @@ const BAD_FIELDS = [
   ["account_on_another_network", "account", { account: accountId(BODY.account_public_key, OTHER_MAGIC) }],
   ["account_in_lower_case", "account", { account: BODY.account.toLowerCase() }],
   ["account_key_padded", "account_public_key", { account_public_key: `${BODY.account_public_key}=` }],
-  [
-    "account_key_off_the_curve",
-    "account_public_key",
-    { account_public_key: signed.OFF_CURVE_KEY, account: accountId(signed.OFF_CURVE_KEY, CONTEXT) },
-  ],
+  ["account_key_off_the_curve", "account_public_key", { account_public_key: signed.OFF_CURVE_KEY }],
   ["lifetime_of_zero", "expires_at", { expires_at: START }],
   ["lifetime_negative", "expires_at", { expires_at: START - 1 }],
   ["lifetime_of_720_days_and_a_second", "expires_at", { expires_at: START + 720 * DAY + 1 }],
@@ -133,18 +129,19 @@ function* withBadSignatures() {
   ];
 }
 
+const SOUND = {
+  invalid_fields: [],
+  within_size_limit: true,
+  device_signature_valid: true,
+  account_signature_valid: true,
+};
+
 export function deviceCertificates() {
-  const sound = {
-    invalid_fields: [],
-    within_size_limit: true,
-    device_signature_valid: true,
-    account_signature_valid: true,
-  };
   return Object.entries(VALID).map(([name, object]) => {
     const output = answer(
       "device-certificate",
       { certificate: object },
-      { ...sound, device_id: SENDER.deviceId },
+      { ...SOUND, device_id: SENDER.deviceId },
     );
     return {
       name,
@@ -154,10 +151,34 @@ export function deviceCertificates() {
   });
 }
 
-export function invalidCertificates() {
+export function certificateVectors() {
   const verdicts = ["device_signature_valid", "account_signature_valid"];
-  return signed.invalidObjects("device-certificate", "certificate", verdicts, [
-    ...withBadFields(),
-    ...withBadSignatures(),
-  ]);
+  const keysOf = (/** @type {typeof SENDER} */ { privateKeys }) => ({
+    device_private_key: privateKeys.device,
+    account_private_key: privateKeys.account,
+  });
+  const signatures = ["device_signature", "account_signature"];
+  const newKey = { encryption_public_key: RECIPIENT.body.encryption_public_key };
+  return operationFile(
+    "device-certificate",
+    "Certificates that are unsigned, of another device, or invalid in one way.",
+    {
+      not_yet_signed: [
+        { certificate: BODY, ...keysOf(SENDER) },
+        { ...SOUND, ...pick(PLAIN, signatures) },
+      ],
+      verified_apart_from_the_given_keys: [
+        { certificate: PLAIN, ...keysOf(RECIPIENT) },
+        { ...SOUND, device_signature: RECIPIENT.certify(BODY).device_signature },
+      ],
+      new_encryption_key_is_another_device: [
+        { certificate: certify(newKey), first_certificate: PLAIN },
+        { ...SOUND, same_device: false },
+      ],
+      ...signed.invalidObjects("device-certificate", "certificate", verdicts, [
+        ...withBadFields(),
+        ...withBadSignatures(),
+      ]),
+    },
+  );
 }

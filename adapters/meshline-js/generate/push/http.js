@@ -99,12 +99,19 @@ function confirmationResponses() {
       "meshline-push": "notify.v1",
     }),
     ...withStatus([100, 200, 202, 203, 205, 400, 404, 405, 429, 500]),
-    ...withStatus([300, 301, 302, 303, 307, 308], { Location: NEXT_GATEWAY }),
+    ...withStatus([300, 399]),
+    ...withStatus([301, 302, 303, 307, 308], { Location: NEXT_GATEWAY }),
   };
   return bothWays(confirming, notConfirming, (name, reply, intended) => {
-    const verdict = agreed(name, { confirmed: intended, follow_redirect: false }, judgeConfirmation(reply));
-    const redirect = reply?.headers?.Location ? { expected_follow_redirect: verdict.follow_redirect } : {};
-    return { name, response: reply, expected_confirmed: verdict.confirmed, ...redirect };
+    const mayRedirect = /^status_3|^location/.test(name);
+    const verdict = { confirmed: intended, follow_redirect: mayRedirect ? false : undefined };
+    agreed(name, verdict, judgeConfirmation(reply));
+    return {
+      name,
+      response: reply,
+      expected_confirmed: intended,
+      expected_follow_redirect: verdict.follow_redirect,
+    };
   });
 }
 
@@ -163,6 +170,8 @@ const OUTCOMES = [
         "application/json ; Charset=UTF-8",
         'application/json; charset="utf-8"',
         "application/json; version=1",
+        'application/json; note="a;charset=utf-16"',
+        'application/json; note="a\\";charset=utf-16"',
       ].map(withType),
       response(200, { "content-TYPE": "application/json", "Retry-After": "5" }, ACCEPTED),
       ...[400, 401, 403, 404, 408, 410, 413, 428, 430, 499].map((status) => response(status)),
@@ -195,6 +204,7 @@ const OUTCOMES = [
         `{"inner":${ACCEPTED}}`,
         '{"status":"accepted"',
         `${ACCEPTED}x`,
+        '{"status":"accepted","ratio":0.5}',
         '{"status":"queued","status":"accepted"}',
         '{"status":"accepted","status":"accepted"}',
       ].map(withBody),
@@ -207,6 +217,7 @@ const OUTCOMES = [
         "application/json; charset=utf-16",
         "application/json; version=1; CHARSET=iso-8859-1",
         "text/plain; charset=utf-8",
+        'application/json; note="a\\\\"; charset=utf-16',
       ].map(withType),
       ...[100, 199, 201, 202, 204, 299].map(withStatus),
       withDelay("5", 202),
@@ -231,6 +242,8 @@ const OUTCOMES = [
         "1.5",
         "1e2",
         "0x10",
+        "9007199254740992",
+        "18446744073709551617",
         "5s",
         "5 5",
         "5, 5",
@@ -245,6 +258,7 @@ const OUTCOMES = [
   ["optional_retry", [429, 500, 503, 599].map((status) => withDelay("1", status)), 1],
   ["optional_retry", [withDelay("010"), withDelay(" \t10\t "), response(429, { "rETRY-aFTER": "10" })], 10],
   ["optional_retry", [withDelay("4294967296")], 2 ** 32],
+  ["optional_retry", [withDelay("9007199254740991")], Number.MAX_SAFE_INTEGER],
 ];
 
 export function notificationResponses() {

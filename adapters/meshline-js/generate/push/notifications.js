@@ -1,10 +1,10 @@
 // `keys` and `notifications`, and an invalid notification for each rule.
 
-import { deviceIdentity, groupId, relayId } from "../../lib/identifiers.js";
-import { without } from "../../lib/json.js";
+import { deviceIdentity, groupId } from "../../lib/identifiers.js";
+import { canonicalSize, without } from "../../lib/json.js";
 import { relaySigningInput } from "../../lib/notification.js";
 import { signDeterministically } from "../../lib/p256.js";
-import { answer } from "../answers.js";
+import { answer, operationFile } from "../answers.js";
 import { BAD_ACCOUNTS, badIds } from "../bad-ids.js";
 import {
   CONTEXT,
@@ -123,7 +123,11 @@ const BAD_VALUES = {
   $type: { with_version_suffix: "meshline.push.notification.v1" },
   network: { of_another_magic: OTHER_MAGIC, of_another_registry: OTHER_REGISTRY },
   relay_id: { of_another_key: OTHER_RELAY.id, in_upper_case: `0x${RELAY.id.slice(2).toUpperCase()}` },
-  public_key: { padded: `${RELAY.publicKey}=`, of_32_bytes: SENDER.body.signing_public_key },
+  public_key: {
+    off_the_curve: signed.OFF_CURVE_KEY,
+    padded: `${RELAY.publicKey}=`,
+    of_32_bytes: SENDER.body.signing_public_key,
+  },
   push_gateway: { null: null, with_fragment: `${signed.GATEWAY}#` },
   message_type: { empty: "", null: null, number: 1 },
   to: BAD_ACCOUNTS,
@@ -144,8 +148,6 @@ function* withBadFields() {
   for (const member of COUNTS) yield [`${member}_negative`, member, notify({ [member]: -1 })];
   for (const member of Object.keys(REQUIRED))
     yield [`without_${member}`, member, sign(without(BODY, [member]))];
-  const offCurve = { public_key: signed.OFF_CURVE_KEY, relay_id: relayId(signed.OFF_CURVE_KEY) };
-  yield ["public_key_off_the_curve", "public_key", notify(offCurve)];
   yield ["size_4097_bytes", "within_size_limit", notify(paddingTo(DIRECT, 4097))];
 }
 
@@ -167,19 +169,26 @@ function* withBadSignatures() {
   ];
 }
 
+const SOUND = { invalid_fields: [], within_size_limit: true, signature_valid: true };
+
 export function notifications() {
-  const sound = { invalid_fields: [], within_size_limit: true, signature_valid: true };
   return Object.entries(VALID).map(([name, object]) => {
-    const { signing_input, request_utf8_bytes } = answer("notification", { notification: object }, sound);
+    const { signing_input, request_utf8_bytes } = answer("notification", { notification: object }, SOUND);
     return { name, object, signing_input, request_utf8_bytes };
   });
 }
 
-export function invalidNotifications() {
-  return signed.invalidObjects(
-    "notification",
-    "notification",
-    ["signature_valid"],
-    [...withBadFields(), ...withBadSignatures()],
-  );
+export function notificationVectors() {
+  return operationFile("notification", "Notifications that are unsigned, or invalid in one way.", {
+    not_yet_signed: [
+      { notification: BODY, relay_private_key: RELAY.privateKey },
+      { ...SOUND, relay_signature: DIRECT.relay_signature, request_utf8_bytes: canonicalSize(DIRECT) },
+    ],
+    ...signed.invalidObjects(
+      "notification",
+      "notification",
+      ["signature_valid"],
+      [...withBadFields(), ...withBadSignatures()],
+    ),
+  });
 }
