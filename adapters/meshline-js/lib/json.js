@@ -127,6 +127,7 @@ export function canonicalJson(value, depth = 0) {
       .map((name) => `${canonicalJson(name)}:${canonicalJson(value[name], depth + 1)}`);
     return `{${members.join(",")}}`;
   }
+  if (value === undefined) throw new TypeError("undefined is not JSON");
   if (typeof value === "number" && !isInteger(value)) throw new Refusal("not a safe integer");
   if (typeof value === "string" && !value.isWellFormed()) throw new Refusal("unpaired surrogate");
   return JSON.stringify(value);

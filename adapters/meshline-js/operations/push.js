@@ -70,9 +70,10 @@ export const PUSH = {
     const device_signature = deviceKey
       ? curve25519.sign(deviceKey, deviceInput)
       : certificate.device_signature;
-    const accountInput = accountSigningInput({ device_signature, ...certificate }, context);
+    const half = { ...(deviceKey && { device_signature }), ...certificate };
+    const accountInput = accountSigningInput(half, context);
     const account_signature = accountKey ? sign(accountKey, accountInput) : certificate.account_signature;
-    const whole = { device_signature, account_signature, ...certificate };
+    const whole = { ...(accountKey && { account_signature }), ...half };
     const verified = verifyCertificate(whole, context);
     return {
       ...fieldVerdicts(certificateFaults(whole, context)),
@@ -96,7 +97,7 @@ export const PUSH = {
   "meshline-notification"({ network_context: context, notification, relay_private_key: key }, sign) {
     const input = relaySigningInput(notification, context);
     const relay_signature = key ? sign(key, input) : notification.relay_signature;
-    const whole = { relay_signature, ...notification };
+    const whole = { ...(key && { relay_signature }), ...notification };
     return {
       ...fieldVerdicts(notificationFaults(whole, context)),
       signing_input: displayed(input),
