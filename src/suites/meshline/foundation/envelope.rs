@@ -9,7 +9,7 @@ use crate::Invalid;
 use crate::suites::meshline::protocol::{
     fields::Fields,
     identity,
-    json::{self, Object, Unchecked},
+    json::{Object, Unchecked},
     network::{CONTEXT, Network},
     signature::{self, DevicePrivateKey, DevicePublicKey, PrivateKey, PublicKey},
 };
@@ -60,7 +60,7 @@ fn is_well_formed(network: &Network, envelope: &Object) -> bool {
         .invalid();
     invalid.is_empty()
         && !envelope.contains_key(CONTEXT)
-        && json::canonical(envelope).is_ok_and(|text| text.len() <= MAX_BYTES)
+        && envelope.canonical_size().is_ok_and(|size| size <= MAX_BYTES)
 }
 
 pub fn check_format(candidate: Candidate) -> Result<Format, Invalid> {

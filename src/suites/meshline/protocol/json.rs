@@ -52,6 +52,12 @@ impl Object {
         self.text(name).ok_or_else(|| Invalid::new(format_args!("`{name}` must be a string")))
     }
 
+    /// The size of its Canonical JSON. serde_json escapes strings the same way and, for lack of
+    /// sorting, is much faster.
+    pub fn canonical_size(&self) -> Result<usize, Invalid> {
+        Ok(serde_json::to_vec(self)?.len())
+    }
+
     pub fn set_text(&mut self, name: &str, text: &str) {
         self.0.insert(name.to_owned(), text.into());
     }

@@ -8,7 +8,7 @@ use crate::Invalid;
 use crate::suites::meshline::protocol::{
     fields::{Fields, InvalidFields},
     identity::{self, DeviceIdentity},
-    json::{self, Object, Unchecked},
+    json::{Object, Unchecked},
     network::{Bound, Network, SigningInput},
     signature::{
         self, AccountPrivateKey, AccountPublicKey, DevicePrivateKey, DevicePublicKey, PublicKey,
@@ -91,7 +91,7 @@ pub fn check(input: Certificate) -> Result<Checked, Invalid> {
     let identity = DeviceIdentity::of(&certificate).ok();
     Ok(Checked {
         invalid_fields: invalid_fields(&network, &certificate, account_key.as_ref()),
-        within_size_limit: json::canonical(&certificate)?.len() <= MAX_BYTES,
+        within_size_limit: certificate.canonical_size()? <= MAX_BYTES,
         device_id: identity.as_ref().map(|identity| identity.id(&network)).transpose()?,
         same_device: input.first_certificate.map(|first| DeviceIdentity::of(&first).ok() == identity),
         device_identity: identity,
@@ -107,7 +107,11 @@ pub fn check(input: Certificate) -> Result<Checked, Invalid> {
 }
 
 pub fn is_account_signature(input: Certificate, signature: &str) -> bool {
-    let Certificate { network_context: network, certificate, .. } = input;
+    let Certificate { network_context: network, device_private_key, mut certificate, .. } = input;
+    // The account also signs a device signature that has yet to be added.
+    if let (Some(key), Ok(input)) = (device_private_key, device_input(&network, &certificate)) {
+        signature::sign_object(&mut certificate, DEVICE_SIGNATURE, &key, &input);
+    }
     account_key(&certificate).is_ok_and(|key| {
         account_input(&network, &certificate).is_ok_and(|input| key.signed(&input, signature))
     })

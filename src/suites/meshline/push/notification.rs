@@ -8,7 +8,7 @@ use crate::Invalid;
 use crate::suites::meshline::protocol::{
     fields::{Fields, InvalidFields},
     identity,
-    json::{self, Object, Unchecked},
+    json::{Object, Unchecked},
     network::{Bound, Network, SigningInput},
     signature::{self, AccountPrivateKey, AccountPublicKey, PublicKey, SigningAlgorithm},
     url,
@@ -58,7 +58,7 @@ pub fn check(input: Notification) -> Result<Checked, Invalid> {
     let relay_signature = signature::regenerate(&mut notification, SIGNATURE, relay_private_key, &input);
     let key = relay_key(&notification).ok();
     let own_signature = notification.text(SIGNATURE).unwrap_or_default();
-    let request_utf8_bytes = json::canonical(&notification)?.len();
+    let request_utf8_bytes = notification.canonical_size()?;
     Ok(Checked {
         invalid_fields: invalid_fields(&network, &notification, key.as_ref()),
         signature_valid: key.is_some_and(|key| key.signed(&input, own_signature)),
