@@ -1,0 +1,95 @@
+//! The limits on `$regex` patterns (§6.2, §15.5).
+
+use regex::{Regex, RegexBuilder};
+use regex_syntax::{
+    ast::{Ast, ErrorKind, parse::Parser},
+    hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, translate::Translator},
+};
+
+use crate::suites::nps::{
+    common::Rejection,
+    nwp::errors::{QUERY_FILTER_INVALID, QUERY_REGEX_UNSAFE, require},
+};
+
+/// §6.2.
+const MAX_CHARACTERS: usize = 256;
+/// These two are our part of the ReDoS detection that §6.2 leaves to the node. Together they bound
+/// what one filter can cost to compile.
+const MAX_COMPILED_BYTES: usize = 8 << 20;
+const MAX_PATTERNS: usize = 32;
+
+/// Compiles the patterns of one filter.
+#[derive(Default)]
+pub(super) struct PatternCompiler {
+    compiled: usize,
+}
+
+impl PatternCompiler {
+    pub(super) fn compile(&mut self, pattern: &str) -> Result<Regex, Rejection> {
+        self.compiled += 1;
+        require(self.compiled <= MAX_PATTERNS, QUERY_REGEX_UNSAFE)?;
+        require(pattern.chars().count() <= MAX_CHARACTERS, QUERY_REGEX_UNSAFE)?;
+        let syntax = Parser::new().parse(pattern).map_err(|error| match error.kind() {
+            ErrorKind::UnsupportedBackreference
+            | ErrorKind::UnsupportedLookAround
+            | ErrorKind::NestLimitExceeded(_) => QUERY_REGEX_UNSAFE,
+            _ => QUERY_FILTER_INVALID,
+        })?;
+        require(!is_ambiguous(pattern, &syntax, false), QUERY_REGEX_UNSAFE)?;
+        RegexBuilder::new(pattern).size_limit(MAX_COMPILED_BYTES).build().map_err(|error| match error {
+            regex::Error::CompiledTooBig(_) => QUERY_REGEX_UNSAFE,
+            _ => QUERY_FILTER_INVALID,
+        })
+    }
+}
+
+/// Whether a backtracking matcher could split one text over the rounds of a quantifier in many ways.
+fn is_ambiguous(pattern: &str, syntax: &Ast, quantified: bool) -> bool {
+    let any = |parts: &[Ast]| parts.iter().any(|part| is_ambiguous(pattern, part, quantified));
+    match syntax {
+        Ast::Repetition(repetition) => quantified || is_ambiguous(pattern, &repetition.ast, true),
+        Ast::Group(group) => is_ambiguous(pattern, &group.ast, quantified),
+        Ast::Concat(concat) => any(&concat.asts),
+        Ast::Alternation(choice) => any(&choice.asts) || (quantified && overlap(pattern, &choice.asts)),
+        _ => false,
+    }
+}
+
+/// Whether one alternative can match the start of what another matches, as in `a|aa`.
+fn overlap(pattern: &str, alternatives: &[Ast]) -> bool {
+    // An alternative that does not translate is reported when the whole pattern is built.
+    let translated =
+        alternatives.iter().filter_map(|syntax| Translator::new().translate(pattern, syntax).ok());
+    let starts: Vec<_> = translated
+        .map(|alternative| {
+            let mut start = Vec::new();
+            push_start(&alternative, &mut start);
+            start
+        })
+        .collect();
+    starts.iter().enumerate().any(|(index, left)| {
+        starts[..index].iter().any(|right| left.iter().zip(right).all(|(left, right)| intersect(left, right)))
+    })
+}
+
+/// Adds the characters possible at each position, and tells whether that reached the end of `part`.
+fn push_start(part: &Hir, start: &mut Vec<ClassUnicode>) -> bool {
+    match part.kind() {
+        HirKind::Empty | HirKind::Look(_) => {}
+        HirKind::Literal(literal) => {
+            let only = |character| ClassUnicode::new([ClassUnicodeRange::new(character, character)]);
+            start.extend(String::from_utf8_lossy(&literal.0).chars().map(only));
+        }
+        HirKind::Class(Class::Unicode(class)) => start.push(class.clone()),
+        HirKind::Capture(capture) => return push_start(&capture.sub, start),
+        HirKind::Concat(parts) => return parts.iter().all(|part| push_start(part, start)),
+        HirKind::Class(Class::Bytes(_)) | HirKind::Alternation(_) | HirKind::Repetition(_) => return false,
+    }
+    true
+}
+
+fn intersect(left: &ClassUnicode, right: &ClassUnicode) -> bool {
+    let mut common = left.clone();
+    common.intersect(right);
+    !common.ranges().is_empty()
+}
