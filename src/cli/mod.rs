@@ -1,10 +1,12 @@
 //! The `vecrun` command: arguments in, library calls, text out.
 
 mod arguments;
+mod init;
 mod list;
 #[cfg(feature = "nps")]
 mod manifest;
 mod output;
+mod report;
 mod requests;
 mod run;
 mod show;
@@ -42,6 +44,10 @@ enum Command {
     Show(show::Arguments),
     /// Print the requests as JSON lines, for answering elsewhere
     Requests(requests::Arguments),
+    /// Merge the JSON reports of shards and implementations into one
+    Report(report::Arguments),
+    /// Start a project, or add an adapter to one
+    Init(init::Arguments),
     /// Check, sign or verify the results of the NPS-Node-L2 suite
     #[cfg(feature = "nps")]
     Manifest(manifest::Arguments),
@@ -90,6 +96,8 @@ pub fn main() -> ExitCode {
         Command::List(arguments) => list::run(&arguments),
         Command::Show(arguments) => show::run(&arguments),
         Command::Requests(arguments) => requests::run(&arguments),
+        Command::Report(arguments) => report::run(&arguments),
+        Command::Init(arguments) => init::run(&arguments),
         #[cfg(feature = "nps")]
         Command::Manifest(arguments) => manifest::run(&arguments),
         // The node reads its own options, since test harnesses run it too.
