@@ -97,13 +97,13 @@ pub struct Signed {
 pub fn sign(input: Envelope) -> Result<Signed, Invalid> {
     let Envelope { network_context: network, private_key, mut envelope } = input;
     let input = network.bind(&envelope, &[SIGNATURE])?;
-    let signature = signature::sign_object(&mut envelope, SIGNATURE, &private_key, &input);
+    signature::complete(&mut envelope, SIGNATURE, Some(&private_key), &input);
     let public_key = private_key.public_key();
     Ok(Signed {
         format: Format::of(&network, Some(&envelope)),
         public_key: public_key.text(),
         signing_input_utf8_hex: hex::encode(input.bytes()),
-        signature,
+        signature: private_key.sign(&input),
         signature_valid: public_key.signed(&input, envelope.required_text(SIGNATURE)?),
     })
 }

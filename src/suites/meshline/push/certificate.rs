@@ -76,44 +76,59 @@ pub struct Checked {
     account_signature_valid: bool,
 }
 
-pub fn check(input: Certificate) -> Result<Checked, Invalid> {
-    let Certificate { network_context: network, mut certificate, .. } = input;
-    let device_input = device_input(&network, &certificate)?;
-    let device_signature =
-        signature::regenerate(&mut certificate, DEVICE_SIGNATURE, input.device_private_key, &device_input);
-    let account_input = account_input(&network, &certificate)?;
-    let account_signature =
-        signature::regenerate(&mut certificate, ACCOUNT_SIGNATURE, input.account_private_key, &account_input);
+impl Certificate {
+    /// Adds the signatures that the certificate lacks, and returns the device's and the account's input.
+    fn complete(&mut self) -> Result<(Bound, Bound), Invalid> {
+        let Self { network_context: network, certificate, .. } = self;
+        let device_input = device_input(network, certificate)?;
+        signature::complete(certificate, DEVICE_SIGNATURE, self.device_private_key.as_ref(), &device_input);
+        let account_input = account_input(network, certificate)?;
+        signature::complete(
+            certificate,
+            ACCOUNT_SIGNATURE,
+            self.account_private_key.as_ref(),
+            &account_input,
+        );
+        Ok((device_input, account_input))
+    }
+}
 
-    let device_key = device_key(&certificate).ok();
-    let account_key = account_key(&certificate).ok();
-    let own = |name| certificate.text(name).unwrap_or_default();
-    let identity = DeviceIdentity::of(&certificate).ok();
+pub fn check(mut input: Certificate) -> Result<Checked, Invalid> {
+    let (device_input, account_input) = input.complete()?;
+    let Certificate { network_context: network, certificate, .. } = &input;
+    let device_key = device_key(certificate).ok();
+    let account_key = account_key(certificate).ok();
+    let device = signature::review(
+        certificate.text(DEVICE_SIGNATURE),
+        &device_input,
+        device_key.as_ref(),
+        input.device_private_key.as_ref(),
+    );
+    let account = signature::review(
+        certificate.text(ACCOUNT_SIGNATURE),
+        &account_input,
+        account_key.as_ref(),
+        input.account_private_key.as_ref(),
+    );
+    let identity = DeviceIdentity::of(certificate).ok();
     Ok(Checked {
-        invalid_fields: invalid_fields(&network, &certificate, account_key.as_ref()),
+        invalid_fields: invalid_fields(network, certificate, account_key.as_ref()),
         within_size_limit: certificate.canonical_size()? <= MAX_BYTES,
-        device_id: identity.as_ref().map(|identity| identity.id(&network)).transpose()?,
+        device_id: identity.as_ref().map(|identity| identity.id(network)).transpose()?,
         same_device: input.first_certificate.map(|first| DeviceIdentity::of(&first).ok() == identity),
         device_identity: identity,
-        device_signature_valid: device_key
-            .is_some_and(|key| key.signed(&device_input, own(DEVICE_SIGNATURE))),
         device_signing_input: device_input.into(),
-        device_signature,
-        account_signature_valid: account_key
-            .is_some_and(|key| key.signed(&account_input, own(ACCOUNT_SIGNATURE))),
+        device_signature: device.regenerated,
+        device_signature_valid: device.valid,
         account_signing_input: account_input.into(),
-        account_signature,
+        account_signature: account.regenerated,
+        account_signature_valid: account.valid,
     })
 }
 
-pub fn is_account_signature(input: Certificate, signature: &str) -> bool {
-    let Certificate { network_context: network, device_private_key, mut certificate, .. } = input;
-    // The account also signs a device signature that has yet to be added.
-    if let (Some(key), Ok(input)) = (device_private_key, device_input(&network, &certificate)) {
-        signature::sign_object(&mut certificate, DEVICE_SIGNATURE, &key, &input);
-    }
-    account_key(&certificate).is_ok_and(|key| {
-        account_input(&network, &certificate).is_ok_and(|input| key.signed(&input, signature))
+pub fn is_account_signature(mut input: Certificate, signature: &str) -> bool {
+    input.complete().is_ok_and(|(_, account_input)| {
+        account_key(&input.certificate).is_ok_and(|key| key.signed(&account_input, signature))
     })
 }
 

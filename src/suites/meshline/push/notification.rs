@@ -55,15 +55,16 @@ pub struct Checked {
 pub fn check(input: Notification) -> Result<Checked, Invalid> {
     let Notification { network_context: network, relay_private_key, mut notification, .. } = input;
     let input = signing_input(&network, &notification)?;
-    let relay_signature = signature::regenerate(&mut notification, SIGNATURE, relay_private_key, &input);
+    signature::complete(&mut notification, SIGNATURE, relay_private_key.as_ref(), &input);
     let key = relay_key(&notification).ok();
-    let own_signature = notification.text(SIGNATURE).unwrap_or_default();
+    let relay =
+        signature::review(notification.text(SIGNATURE), &input, key.as_ref(), relay_private_key.as_ref());
     let request_utf8_bytes = notification.canonical_size()?;
     Ok(Checked {
         invalid_fields: invalid_fields(&network, &notification, key.as_ref()),
-        signature_valid: key.is_some_and(|key| key.signed(&input, own_signature)),
         signing_input: input.into(),
-        relay_signature,
+        relay_signature: relay.regenerated,
+        signature_valid: relay.valid,
         request_utf8_bytes,
         within_size_limit: request_utf8_bytes <= MAX_REQUEST_BYTES,
     })

@@ -1,0 +1,163 @@
+//! ECDSA on P-256, with which accounts and relays sign (general.md, "Account signatures").
+
+use std::cell::RefCell;
+
+use ecdsa::hazmat::sign_prehashed_rfc6979;
+use p256::{
+    FieldBytes, NistP256, Scalar, SecretKey, U256,
+    ecdsa::Signature,
+    elliptic_curve::{Curve, ops::Reduce, sec1::ToSec1Point},
+};
+use rfc6979::KGenerator;
+use ring::signature::{ECDSA_P256_SHA256_FIXED, UnparsedPublicKey};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use sha2::Sha256;
+
+use super::{PrivateKey, PublicKey};
+use crate::suites::meshline::protocol::{
+    base64url::{self, Bytes},
+    network::Bound,
+};
+
+/// The one way in which vector files make account and relay signatures.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub enum SigningAlgorithm {
+    #[serde(rename = "ECDSA-P256-SHA256-RFC6979")]
+    Rfc6979,
+}
+
+/// A P-256 private key: 32 big-endian bytes in base64url.
+#[derive(Deserialize, JsonSchema)]
+#[serde(try_from = "Bytes<32>")]
+#[schemars(inline, with = "String")]
+pub struct AccountPrivateKey(SecretKey);
+
+impl AccountPrivateKey {
+    /// Whether s·k = z + r·d, the signing equation of SEC 1 §4.1.3, holds for the RFC 6979 nonce k.
+    fn has_rfc6979_nonce(&self, input: &Bound, signature: &str) -> Option<bool> {
+        let (r, s) = Signature::from_slice(&base64url::decode(signature)?).ok()?.split_scalars();
+        let digest = FieldBytes::from(input.sha256());
+        let mut nonce = FieldBytes::default();
+        KGenerator::<Sha256, U256>::new(&self.0.to_bytes(), &digest, &[], &NistP256::ORDER)
+            .fill_next_k(&mut nonce);
+        let (k, z, d) = (Scalar::reduce(&nonce), Scalar::reduce(&digest), self.0.to_nonzero_scalar());
+        Some(*s * k == z + *r * *d)
+    }
+}
+
+impl TryFrom<Bytes<32>> for AccountPrivateKey {
+    type Error = &'static str;
+
+    fn try_from(Bytes(scalar): Bytes<32>) -> Result<Self, Self::Error> {
+        SecretKey::from_slice(&scalar).map(Self).map_err(|_| "not a P-256 private key")
+    }
+}
+
+impl PrivateKey for AccountPrivateKey {
+    type Public = AccountPublicKey;
+
+    fn public_key(&self) -> AccountPublicKey {
+        // Deriving costs more than verifying, and the cases of a file share their key.
+        thread_local! {
+            static LATEST: RefCell<Option<(SecretKey, AccountPublicKey)>> = const { RefCell::new(None) };
+        }
+        LATEST.with_borrow_mut(|latest| match latest {
+            Some((private, public)) if *private == self.0 => *public,
+            _ => latest.insert((self.0.clone(), AccountPublicKey(self.0.public_key()))).1,
+        })
+    }
+
+    /// With the RFC 6979 nonce, and S as computed (push guide).
+    fn sign(&self, input: &Bound) -> String {
+        // p256's `SigningKey` would first derive the public key, which costs as much as signing.
+        let scalar = self.0.to_nonzero_scalar();
+        let (signature, _) = sign_prehashed_rfc6979::<NistP256, Sha256>(&scalar, &input.sha256(), &[]);
+        base64url::encode(signature.to_bytes())
+    }
+
+    /// Verification has shown that r comes from the nonce (z + r·d) / s. If that is the RFC 6979
+    /// nonce, signing would give this very signature, at twice the cost of verifying it.
+    fn sign_again(&self, input: &Bound, signer: &AccountPublicKey, signature: &str) -> String {
+        let is_ours = *signer == self.public_key() && self.has_rfc6979_nonce(input, signature) == Some(true);
+        if is_ours { signature.to_owned() } else { self.sign(input) }
+    }
+}
+
+/// A P-256 public key: a compressed point of 33 bytes in base64url.
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(inline, with = "String")]
+pub struct AccountPublicKey(p256::PublicKey);
+
+impl AccountPublicKey {
+    pub fn compressed(&self) -> impl AsRef<[u8]> {
+        self.0.to_sec1_point(true)
+    }
+}
+
+impl TryFrom<String> for AccountPublicKey {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Self::parse(&text).ok_or("expected a compressed P-256 point in unpadded base64url")
+    }
+}
+
+impl PublicKey for AccountPublicKey {
+    fn parse(text: &str) -> Option<Self> {
+        // p256 would also read a "compact" point of this length, whose tag is 5.
+        let point = base64url::decode_array::<33>(text).filter(|point| matches!(point[0], 2 | 3))?;
+        p256::PublicKey::from_sec1_bytes(&point).ok().map(Self)
+    }
+
+    fn text(&self) -> String {
+        base64url::encode(self.compressed())
+    }
+
+    /// High and low S alike (push guide). ring verifies several times faster than p256.
+    fn verify(&self, input: &Bound, signature: &[u8; 64]) -> bool {
+        UnparsedPublicKey::new(&ECDSA_P256_SHA256_FIXED, self.0.to_sec1_point(false))
+            .verify(input.bytes(), signature)
+            .is_ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::suites::meshline::protocol::network::Network;
+
+    fn key(byte: u8) -> AccountPrivateKey {
+        Bytes([byte; 32]).try_into().unwrap()
+    }
+
+    fn input() -> Bound {
+        let network = Network::parse(&format!("neo:1:0x{:040}", 0)).unwrap();
+        network.bind_local(&serde_json::json!({ "a": 1 })).unwrap()
+    }
+
+    #[test]
+    fn the_deterministic_signature_is_recognised() {
+        assert_eq!(key(1).has_rfc6979_nonce(&input(), &key(1).sign(&input())), Some(true));
+    }
+
+    #[test]
+    fn signing_again_never_returns_another_valid_signature() {
+        let (ours, other, input) = (key(1), key(2), input());
+        let scalar = ours.0.to_nonzero_scalar();
+        let with_entropy =
+            |extra| sign_prehashed_rfc6979::<NistP256, Sha256>(&scalar, &input.sha256(), extra).0;
+        let (r, s) = with_entropy(b"").split_scalars();
+        let mirrored = Signature::from_scalars(r, -s).unwrap();
+        for (signer, signature) in [
+            (ours.public_key(), base64url::encode(mirrored.to_bytes())),
+            (ours.public_key(), base64url::encode(with_entropy(b"random").to_bytes())),
+            (other.public_key(), other.sign(&input)),
+        ] {
+            assert!(signer.signed(&input, &signature));
+            assert_eq!(ours.sign_again(&input, &signer, &signature), ours.sign(&input));
+        }
+    }
+}
