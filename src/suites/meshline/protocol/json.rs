@@ -124,6 +124,13 @@ impl Unchecked {
 #[schemars(inline)]
 pub struct Nullable<T>(pub Option<T>);
 
+/// Reads a member that may be absent but not `null`, which would silently turn a check off.
+pub fn not_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
+}
+
 /// The reader of one value.
 #[derive(Clone, Copy)]
 struct Node {

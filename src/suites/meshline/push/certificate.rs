@@ -8,7 +8,7 @@ use crate::Invalid;
 use crate::suites::meshline::protocol::{
     fields::{Fields, InvalidFields},
     identity::{self, DeviceIdentity},
-    json::{Object, Unchecked},
+    json::{Object, Unchecked, not_null},
     network::{Bound, Network, SigningInput},
     signature::{
         self, AccountPrivateKey, AccountPublicKey, DevicePrivateKey, DevicePublicKey, PublicKey,
@@ -30,7 +30,7 @@ pub struct Certificate {
     /// The trusted network context.
     network_context: Network,
     /// How the account signs.
-    #[serde(rename = "signing_algorithm")]
+    #[serde(rename = "signing_algorithm", default, deserialize_with = "not_null")]
     _signing_algorithm: Option<SigningAlgorithm>,
     /// The account's P-256 key: 32 big-endian bytes in base64url.
     account_private_key: Option<AccountPrivateKey>,

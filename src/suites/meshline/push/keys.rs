@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::Invalid;
 use crate::suites::meshline::protocol::{
     identity::{self, DeviceIdentity, GroupIdentity},
+    json::not_null,
     network::Network,
     signature::{
         AccountPrivateKey, AccountPublicKey, DevicePrivateKey, PrivateKey, PublicKey, SigningAlgorithm,
@@ -18,19 +19,25 @@ pub struct Keys {
     /// The trusted network context.
     network_context: Network,
     /// Names the curve of the account and relay keys.
-    #[serde(rename = "signing_algorithm")]
+    #[serde(rename = "signing_algorithm", default, deserialize_with = "not_null")]
     _signing_algorithm: Option<SigningAlgorithm>,
     /// The P-256 key of the account that signs certificates: 32 big-endian bytes in base64url.
+    #[serde(default, deserialize_with = "not_null")]
     certificate_account_private_key: Option<AccountPrivateKey>,
     /// The Ed25519 seed of the device that signs certificates, in base64url.
+    #[serde(default, deserialize_with = "not_null")]
     certificate_device_private_key: Option<DevicePrivateKey>,
     /// The relay's P-256 key.
+    #[serde(default, deserialize_with = "not_null")]
     relay_private_key: Option<AccountPrivateKey>,
     /// The recipient account's compressed P-256 point, in base64url.
+    #[serde(default, deserialize_with = "not_null")]
     recipient_account_public_key: Option<AccountPublicKey>,
     /// The identity of the recipient's device.
+    #[serde(default, deserialize_with = "not_null")]
     recipient_device_identity: Option<DeviceIdentity>,
     /// The identity of a group.
+    #[serde(default, deserialize_with = "not_null")]
     group_identity: Option<GroupIdentity>,
 }
 

@@ -8,7 +8,7 @@ use crate::Invalid;
 use crate::suites::meshline::protocol::{
     fields::{Fields, InvalidFields},
     identity,
-    json::{Object, Unchecked},
+    json::{Object, Unchecked, not_null},
     network::{Bound, Network, SigningInput},
     signature::{self, AccountPrivateKey, AccountPublicKey, PublicKey, SigningAlgorithm},
     url,
@@ -24,7 +24,7 @@ pub struct Notification {
     /// The trusted network context.
     network_context: Network,
     /// How the relay signs.
-    #[serde(rename = "signing_algorithm")]
+    #[serde(rename = "signing_algorithm", default, deserialize_with = "not_null")]
     _signing_algorithm: Option<SigningAlgorithm>,
     /// The relay's P-256 key: 32 big-endian bytes in base64url.
     relay_private_key: Option<AccountPrivateKey>,

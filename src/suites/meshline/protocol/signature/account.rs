@@ -126,6 +126,8 @@ impl PublicKey for AccountPublicKey {
 
 #[cfg(test)]
 mod tests {
+    use ecdsa::{RecoveryId, VerifyingKey};
+
     use super::*;
     use crate::suites::meshline::protocol::network::Network;
 
@@ -159,5 +161,25 @@ mod tests {
             assert!(signer.signed(&input, &signature));
             assert_eq!(ours.sign_again(&input, &signer, &signature), ours.sign(&input));
         }
+    }
+
+    #[test]
+    fn the_signing_equation_alone_is_not_trusted() {
+        // Any r can be given an s that fits our key and nonce, and a public key under which both verify.
+        let (ours, input) = (key(1), input());
+        let scalars = |key: &AccountPrivateKey| {
+            Signature::from_slice(&base64url::decode(&key.sign(&input)).unwrap()).unwrap().split_scalars()
+        };
+        let (z, d) = (Scalar::reduce(&FieldBytes::from(input.sha256())), *ours.0.to_nonzero_scalar());
+        let ((r, s), (other_r, _)) = (scalars(&ours), scalars(&key(2)));
+        let fitted_s = *s * (z + *other_r * d) * (z + *r * d).invert().unwrap();
+        let fitted = Signature::from_scalars(other_r, fitted_s).unwrap();
+        let recovered = VerifyingKey::recover_from_msg(input.bytes(), &fitted, RecoveryId::new(false, false));
+        let signer = AccountPublicKey(recovered.unwrap().into());
+        let fitted = base64url::encode(fitted.to_bytes());
+
+        assert!(signer.signed(&input, &fitted));
+        assert_eq!(ours.has_rfc6979_nonce(&input, &fitted), Some(true));
+        assert_eq!(ours.sign_again(&input, &signer, &fitted), ours.sign(&input));
     }
 }
