@@ -30,6 +30,11 @@ impl<'a> Nid<'a> {
         let identified = parts.next().map_or(entity == Entity::Org, is_identifier);
         identified.then_some(Self { entity, domain })
     }
+
+    /// Whether this names a party of the kind `entity` in `domain`.
+    pub(crate) fn is_in(&self, entity: Entity, domain: &str) -> bool {
+        self.entity == entity && self.domain.eq_ignore_ascii_case(domain)
+    }
 }
 
 fn is_identifier(text: &str) -> bool {

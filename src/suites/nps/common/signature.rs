@@ -6,6 +6,7 @@ use base64::{
     engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
 };
 use ed25519_dalek::pkcs8::DecodePublicKey;
+use p256::ecdsa::{self, signature::Verifier};
 
 /// base64url. NPS does not say whether it is padded, so this writes no padding and reads either.
 pub(crate) const BASE64URL: GeneralPurpose = GeneralPurpose::new(
@@ -15,42 +16,35 @@ pub(crate) const BASE64URL: GeneralPurpose = GeneralPurpose::new(
         .with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-/// A signer's public key.
-#[derive(Debug, Clone)]
-pub(crate) struct PublicKey(ed25519_dalek::VerifyingKey);
-
-impl PublicKey {
-    /// Reads a key in DER, as NIP §4 has it, or as the bare 32 bytes that the published vectors use.
-    pub(crate) fn parse(text: &str) -> Option<Self> {
-        let bytes = decode(text, "ed25519:")?;
-        let bare = ed25519_dalek::VerifyingKey::try_from(bytes.as_slice()).ok();
-        bare.or_else(|| DecodePublicKey::from_public_key_der(&bytes).ok()).map(Self)
-    }
-
-    /// Whether this key made `signature` over `message`.
-    pub(crate) fn verifies(&self, message: &[u8], signature: &Signature) -> bool {
-        self.0.verify_strict(message, &signature.0).is_ok()
-    }
-}
-
-/// A signature of the right form, which may or may not be valid.
-#[derive(Debug, Clone)]
-pub(crate) struct Signature(ed25519_dalek::Signature);
-
-impl Signature {
-    /// Reads a signature, or gives `None` for text that no key could have produced.
-    pub(crate) fn parse(text: &str) -> Option<Self> {
-        ed25519_dalek::Signature::from_slice(&decode(text, "ed25519:")?).ok().map(Self)
-    }
-}
-
 /// Whether `signature` is `public_key`'s over `message`. A malformed key or signature verifies nothing.
+///
+/// A key may be DER, as NIP §4 has it, or the bare bytes that the published vectors use.
 pub(crate) fn verifies(public_key: &str, message: &[u8], signature: &str) -> bool {
-    PublicKey::parse(public_key)
-        .zip(Signature::parse(signature))
-        .is_some_and(|(key, signature)| key.verifies(message, &signature))
+    let verified = match (decode(public_key), decode(signature)) {
+        (Some(("ed25519", key)), Some(("ed25519", signature))) => ed25519(&key, message, &signature),
+        (Some(("ecdsa-p256", key)), Some(("ecdsa-p256", signature))) => ecdsa_p256(&key, message, &signature),
+        _ => None,
+    };
+    verified.is_some()
 }
 
-fn decode(text: &str, prefix: &str) -> Option<Vec<u8>> {
-    BASE64URL.decode(text.strip_prefix(prefix)?).ok()
+fn decode(text: &str) -> Option<(&str, Vec<u8>)> {
+    let (algorithm, encoded) = text.split_once(':')?;
+    Some((algorithm, BASE64URL.decode(encoded).ok()?))
+}
+
+fn ed25519(key: &[u8], message: &[u8], signature: &[u8]) -> Option<()> {
+    use ed25519_dalek::{Signature, VerifyingKey};
+    let key = VerifyingKey::try_from(key).ok().or_else(|| VerifyingKey::from_public_key_der(key).ok())?;
+    key.verify_strict(message, &Signature::from_slice(signature).ok()?).ok()
+}
+
+/// NIP does not say how the signature is encoded, so both DER and `r ‖ s` are read.
+fn ecdsa_p256(key: &[u8], message: &[u8], signature: &[u8]) -> Option<()> {
+    use ecdsa::{Signature, VerifyingKey};
+    const UNCOMPRESSED_POINT: &[u8] = &[4];
+    let bare = VerifyingKey::from_sec1_bytes(&[UNCOMPRESSED_POINT, key].concat()).ok();
+    let key = bare.or_else(|| VerifyingKey::from_public_key_der(key).ok())?;
+    let signature = Signature::from_der(signature).or_else(|_| Signature::from_slice(signature)).ok()?;
+    key.verify(message, &signature).ok()
 }

@@ -75,3 +75,25 @@ impl Status {
         Rejection { error, status: self }
     }
 }
+
+/// A possible refusal, for outputs that say "no error" with `null`.
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
+pub(crate) struct MaybeRejection {
+    /// The protocol's error code, or `null` if there is no error.
+    error: Option<&'static str>,
+    /// The status that goes with the error code, or `null`.
+    status: Option<Status>,
+}
+
+impl From<Option<Rejection>> for MaybeRejection {
+    fn from(rejection: Option<Rejection>) -> Self {
+        Self { error: rejection.map(|it| it.error), status: rejection.map(|it| it.status) }
+    }
+}
+
+impl Rejection {
+    /// This refusal, unless the rule that it enforces `holds`.
+    pub(crate) fn unless(self, holds: bool) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(self) }
+    }
+}

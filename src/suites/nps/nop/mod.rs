@@ -1,7 +1,28 @@
-//! NOP evaluators.
+//! NOP evaluators: task graphs, their execution, replay protection and the runner's guards.
 
 use crate::Operation;
 
+mod aggregate;
+mod callback;
+mod codes;
+mod condition;
+mod dag;
+mod delegation;
+mod graph;
+mod lease;
+mod ledger;
+mod orchestrator;
+mod path;
+mod replay;
+mod runtime;
+mod transcript;
+mod worker;
+
 pub(super) fn operations() -> Vec<Operation> {
-    Vec::new()
+    vec![
+        Operation::documented("nop-dag-validation", dag::evaluate),
+        Operation::documented("nop-orchestrator-transcripts", orchestrator::evaluate),
+        Operation::documented("nop-alpha19-replay-retention", replay::evaluate),
+        Operation::documented("nop-runtime-security-vectors", runtime::evaluate),
+    ]
 }

@@ -1,0 +1,241 @@
+//! IdentFrames: their signed form, and the verification flow (NIP §5.1, §7, §7.6).
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{
+    codes,
+    frame::{Frame, FrameType, Serial, Signed, Standing, canonical_keys},
+    phase3::{Attestation, Claims},
+    revocation::{self, RevocationPolicy},
+    scope::Scope,
+    trust::{self, Grant, TrustFrame},
+};
+use crate::{
+    Invalid,
+    suites::nps::common::{MaybeRejection, Nid, Rejection, Time},
+};
+
+const FRAME_TYPE: u8 = 0x20;
+/// NIP §5.1.
+const UNSIGNED: [&str; 4] = ["signature", "metadata", "cert_format", "cert_chain"];
+/// NIP §5.1.3.
+const SESSION_FIELDS: [&str; 3] = ["parent_nid", "group_nid", "session_id"];
+const MAX_PURPOSE_BYTES: usize = 256;
+
+/// Canonicalises an IdentFrame and takes it through the verification flow (NIP §5.1, §7). The signature
+/// is always checked; any other step runs when the input gives what it needs. A `cert_chain` is not decoded.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct IdentCheck {
+    /// The frame as it arrived. It may also be named `ident_frame_after_tamper`.
+    #[serde(alias = "ident_frame_after_tamper")]
+    ident_frame: Frame,
+    #[serde(flatten)]
+    verifier: Verifier,
+}
+
+/// What the receiving node knows and requires.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Verifier {
+    /// Step 1: the current time.
+    verification_time: Option<Time>,
+    /// Step 2: the NIDs of the trusted CAs.
+    trusted_issuers: Option<BTreeSet<String>>,
+    /// Step 2: a grant to the frame's issuer, for when that issuer is not trusted directly.
+    trust_grant: Option<Grant>,
+    /// Step 3: the key of `issued_by`. Without it, no frame is admitted.
+    issuer_public_key: Option<String>,
+    #[serde(flatten)]
+    attestation: Attestation,
+    /// Step 3a: the standing of `lineage.parent_nid`. Default: `good`.
+    #[serde(default)]
+    parent_status: Standing,
+    /// Step 4: the revocation sources and their answers.
+    revocation: Option<RevocationPolicy>,
+    /// Step 5: the capabilities that the node requires.
+    #[serde(default)]
+    required_capabilities: BTreeSet<String>,
+    /// Step 6: the URL that the request asks for.
+    target_node: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct IdentFrame {
+    frame: FrameType,
+    pub(super) nid: String,
+    #[serde(rename = "pub_key")]
+    _pub_key: String,
+    scope: Scope,
+    issued_by: String,
+    #[serde(rename = "issued_at")]
+    _issued_at: Time,
+    expires_at: Time,
+    pub(super) serial: Serial,
+    cert_format: Option<String>,
+    cert_chain: Option<Vec<String>>,
+    lineage: Option<Frame>,
+    #[serde(flatten)]
+    claims: Claims,
+}
+
+/// What the node finds out about an IdentFrame.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct IdentReport {
+    #[serde(flatten)]
+    signed: Signed,
+    /// Whether the signed text lacks `metadata`.
+    metadata_excluded: bool,
+    /// Whether the signed text holds `lineage`.
+    canonical_for_signing_includes_lineage: bool,
+    /// The members of `lineage`, in the order of the signed text.
+    lineage_keys_in_canonical_order: Vec<String>,
+    /// Those of `parent_nid`, `group_nid` and `session_id` that `lineage` lacks, in that order.
+    session_only_fields_absent: Vec<&'static str>,
+    /// The frame's assurance level: `anonymous` if it gives none, and `null` if it gives an unknown one.
+    assurance_level_effective: Option<&'static str>,
+    /// Whether the frame is admitted.
+    r#match: bool,
+    /// The step of NIP §7 that failed, with 3 for step 3a. An unknown assurance level fails before step 1.
+    failed_step: Option<u8>,
+    #[serde(flatten)]
+    rejection: MaybeRejection,
+}
+
+struct Failure {
+    step: Option<u8>,
+    rejection: Rejection,
+}
+
+fn at_step(step: u8) -> impl Fn(Rejection) -> Failure {
+    move |rejection| Failure { step: Some(step), rejection }
+}
+
+/// An IdentFrame with the results of the checks for which bad input leaves no answer.
+struct Evidence<'a> {
+    frame: IdentFrame,
+    signed: Signed,
+    grant: Option<(&'a Grant, Signed)>,
+    revoked: Option<Rejection>,
+}
+
+pub(super) fn evaluate(input: IdentCheck) -> Result<IdentReport, Invalid> {
+    input.verifier.report(&input.ident_frame, |_| false)
+}
+
+impl Verifier {
+    /// Verifies `raw`. `is_poisoned` is the local cache of revocations, the first source of step 4.
+    pub(super) fn report(
+        &self,
+        raw: &Frame,
+        is_poisoned: impl Fn(&IdentFrame) -> bool,
+    ) -> Result<IdentReport, Invalid> {
+        // NIP has no error code for an IdentFrame that cannot be read.
+        let frame: IdentFrame = serde_path_to_error::deserialize(raw)
+            .map_err(|cause| Invalid::new(format_args!("not an IdentFrame: {cause}")))?;
+        let live = self.revocation.as_ref().map(RevocationPolicy::consult).transpose()?;
+        let evidence = Evidence {
+            signed: Signed::new(raw, &UNSIGNED, self.issuer_public_key.as_deref())?,
+            grant: self.trust_grant.as_ref().map(|it| it.signed().map(|signed| (it, signed))).transpose()?,
+            revoked: is_poisoned(&frame).then_some(codes::CERT_REVOKED).or(live.and_then(|it| it.rejection)),
+            frame,
+        };
+        let failure = self.verify(&evidence).err();
+
+        let Evidence { frame, signed, .. } = evidence;
+        let lineage = frame.lineage.unwrap_or_default();
+        Ok(IdentReport {
+            metadata_excluded: !signed.includes("metadata"),
+            canonical_for_signing_includes_lineage: signed.includes("lineage"),
+            signed,
+            lineage_keys_in_canonical_order: canonical_keys(&lineage),
+            session_only_fields_absent: SESSION_FIELDS
+                .into_iter()
+                .filter(|it| !lineage.contains_key(*it))
+                .collect(),
+            assurance_level_effective: frame.claims.assurance_level().ok(),
+            r#match: failure.is_none(),
+            failed_step: failure.as_ref().and_then(|it| it.step),
+            rejection: failure.map(|it| it.rejection).into(),
+        })
+    }
+
+    /// NIP §7.6, "Verification order".
+    fn verify(&self, evidence: &Evidence) -> Result<(), Failure> {
+        let (frame, now) = (&evidence.frame, self.verification_time);
+        frame.claims.assurance_level().map_err(|rejection| Failure { step: None, rejection })?;
+
+        codes::CERT_EXPIRED.unless(now.is_none_or(|now| now < frame.expires_at)).map_err(at_step(1))?;
+        let grant = self.trust_path(evidence).map_err(at_step(2))?;
+
+        // A CA must not sign an ill-formed frame, so its signature on one is worth nothing.
+        codes::CERT_SIGNATURE_INVALID
+            .unless(evidence.signed.signature_valid && frame.is_well_formed())
+            .and(self.attestation.enforce(&frame.claims, now))
+            .and(
+                codes::CERT_PARENT_REVOKED
+                    .unless(!frame.has_parent() || self.parent_status == Standing::Good),
+            )
+            .map_err(at_step(3))?;
+
+        evidence.revoked.map_or(Ok(()), Err).map_err(at_step(revocation::STEP))?;
+
+        let required = &self.required_capabilities;
+        let granted = grant.as_ref().is_none_or(|grant| required.is_subset(&grant.trust_scope));
+        codes::CERT_CAPABILITY_MISSING
+            .unless(granted && required.is_subset(&frame.claims.capabilities))
+            .map_err(at_step(5))?;
+
+        let Some(url) = &self.target_node else { return Ok(()) };
+        codes::AUTH_NID_SCOPE_VIOLATION
+            .unless(frame.scope.covers_node(url))
+            .and(grant.map_or(Ok(()), |grant| trust::check_node(&grant.nodes, url)))
+            .map_err(at_step(6))
+    }
+
+    /// The grant under which the issuer is trusted, or `None` if it needs none.
+    fn trust_path(&self, evidence: &Evidence) -> Result<Option<TrustFrame>, Rejection> {
+        let issuer = &evidence.frame.issued_by;
+        let Some(trusted) = self.trusted_issuers.as_ref().filter(|all| !all.contains(issuer)) else {
+            return Ok(None);
+        };
+        let (grant, signed) = evidence.grant.as_ref().ok_or(codes::CERT_UNTRUSTED_ISSUER)?;
+        // NIP §7: a grant that fails its own checks is reported with its own code.
+        let terms = grant.verify(signed, self.verification_time)?;
+        codes::CERT_UNTRUSTED_ISSUER
+            .unless(terms.grantee_ca == *issuer && trusted.contains(&terms.grantor_nid))?;
+        Ok(Some(terms))
+    }
+}
+
+impl IdentFrame {
+    fn has_parent(&self) -> bool {
+        self.lineage.as_ref().is_some_and(|lineage| lineage.contains_key("parent_nid"))
+    }
+
+    fn is_well_formed(&self) -> bool {
+        // §5.1 requires `cert_format`, but its own example and every published frame leave it out.
+        let chain_fits_format = match self.cert_format.as_deref() {
+            None | Some("raw-pubkey") => self.cert_chain.is_none(),
+            Some("x509-der") => self.cert_chain.as_ref().is_some_and(|chain| !chain.is_empty()),
+            Some(_) => false,
+        };
+        self.frame.is(FRAME_TYPE)
+            && [&self.nid, &self.issued_by].iter().all(|nid| Nid::parse(nid).is_some())
+            && chain_fits_format
+            && self.lineage.as_ref().is_none_or(is_lineage)
+    }
+}
+
+/// NIP §5.1.3.
+fn is_lineage(lineage: &Frame) -> bool {
+    let text = |member| lineage.get(member).and_then(Value::as_str);
+    let complete = match text("role") {
+        Some("group") => true,
+        Some("session") => SESSION_FIELDS.into_iter().all(|member| text(member).is_some()),
+        _ => false,
+    };
+    complete && text("purpose").is_none_or(|purpose| purpose.len() <= MAX_PURPOSE_BYTES)
+}
