@@ -58,6 +58,9 @@ impl Project {
         let in_config =
             |cause| SetupError::in_file(config_path.as_deref().unwrap_or(config::FILE_NAME.as_ref()), cause);
 
+        if config.paths.as_ref().is_some_and(Vec::is_empty) {
+            return Err(in_config("`paths` is empty, so nothing would be checked".to_owned()));
+        }
         config.exclude.extend(overrides.exclude);
         let mut project = Self {
             exclude: config::glob_set(&config.exclude)

@@ -8,6 +8,8 @@ pub(crate) mod address;
 mod meshline;
 #[cfg(feature = "nps")]
 pub(crate) mod nps;
+#[cfg(all(test, any(feature = "nps", feature = "meshline")))]
+mod strength;
 
 /// What one protocol contributes to the engine.
 pub struct Suite {

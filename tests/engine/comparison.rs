@@ -1,0 +1,45 @@
+//! What counts as a difference.
+
+use serde_json::{Value, json};
+
+use crate::{ECHO, echo_project, with_section};
+
+/// The pointers at which `actual` differs from `expected` in the NPS layout. Both are JSON text.
+fn pointers(expected: &str, actual: &str) -> Vec<String> {
+    let file = format!(r#"{{"name": "echo", "vectors": [{{"id": "a", "input": {actual}, "expected": {expected}}}]}}"#);
+    let report = echo_project().with("v.json", file).run(&ECHO);
+    let differences = report.case("a")["differences"].as_array().unwrap();
+    report.assert("a", if differences.is_empty() { "pass" } else { "fail" }, "");
+    differences.iter().map(|difference| difference["pointer"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn spelling_and_member_order_do_not_matter() {
+    assert!(pointers(r#"{"a": 3, "b": {"x": "é/", "y": 1e2}}"#, r#"{"b": {"y": 100, "\u0078": "\u00e9\/"}, "a": 3.0}"#).is_empty());
+}
+
+#[test]
+fn every_difference_is_found() {
+    let expected = r#"{"a/b": 1, "c": [1, 2, 3], "d": {"e": "1", "~": true}}"#;
+    assert_eq!(pointers(expected, r#"{"a/b": 2, "c": [2, 2], "d": {"e": 1, "f": 0}}"#), ["/a~1b", "/c/0", "/c/2", "/d/e", "/d/~0", "/d/f"]);
+}
+
+#[test]
+fn large_integers_are_not_rounded() {
+    let expected = r#"{"a": 9007199254740993, "b": 36893488147419103233, "c": 18446744073709551615}"#;
+    let actual = r#"{"a": 9007199254740992.0, "b": 36893488147419103232, "c": -1}"#;
+    assert_eq!(pointers(expected, actual), ["/a", "/b", "/c"]);
+}
+
+#[test]
+fn a_subset_is_of_the_top_level_only() {
+    assert_eq!(pointers(r#"{"a": {"b": 1}, "l": [{}]}"#, r#"{"a": {"b": 1, "c": 2}, "l": [{"x": 0}], "d": 3}"#), ["/a/c", "/l/0/x"]);
+}
+
+#[test]
+fn absent_is_not_null_and_exact_allows_nothing_more() {
+    let file = json!([{"in": {"b": null}, "out": {"a": null}}]);
+    let report = with_section("cases = '/*'\ninput = 'in'\nexpected = 'out'", &file).run(&ECHO);
+    let differences: Value = json!([{"pointer": "/a", "expected": null}, {"pointer": "/b", "actual": null}]);
+    assert_eq!(report.cases()[0]["differences"], differences);
+}

@@ -1,0 +1,89 @@
+//! The layout language: what is selected, how it is named, and what is refused.
+
+use serde_json::json;
+
+use crate::{ECHO, echo_project, with_section};
+
+#[test]
+fn expectations_inside_steps_are_checked_and_never_sent() {
+    let section = "cases = '/*'\ninput = ['steps']\nstrip_prefix = 'expected_'\ncompare = 'subset'\n\
+                   expected = ['steps/*/expected_n']";
+    let file = json!([{"steps": [{"n": 1, "expected_n": 1}, {"n": 2}, {"n": 3, "expected_n": 4}]}]);
+    let report = with_section(section, &file).run(&ECHO);
+    assert_eq!(report.cases()[0]["input"], json!({"steps": [{"n": 1}, {"n": 2}, {"n": 3}]}));
+    assert_eq!(report.cases()[0]["differences"], json!([{"pointer": "/steps/2/n", "expected": 4, "actual": 3}]));
+}
+
+#[test]
+fn a_field_of_a_step_must_be_claimed_too() {
+    let section = "cases = '/*'\ninput = ['steps/*/n']\nexpected = ['steps/*/want']";
+    let report = with_section(section, &json!([{"steps": [{"n": 1, "want": 1}, {"n": 1, "wnat": 1}]}])).run(&ECHO);
+    report.assert("0", "error", "unclaimed field `wnat`; did you mean `want`");
+    with_section(section, &json!([{"steps": [{"n": 1}]}])).run(&ECHO).assert("0", "error", "empty expectation");
+}
+
+#[test]
+fn the_whole_case_as_input_holds_no_name_comment_or_expectation() {
+    let section = "cases = '/*'\nname = 'id'\ncommentary = ['why']\ninput = '.'\nexpected = 'out'";
+    let report = with_section(section, &json!([{"id": "a", "why": "w", "x": 1, "out": {"x": 1}}])).run(&ECHO);
+    assert_eq!(report.statuses(), ["pass"]);
+}
+
+#[test]
+fn groups_share_values_and_lend_their_names() {
+    let section = "cases = '/*/tests/*'\ntitle = ''\nname = ['../../group', 'id']\nunique_names = false\n\
+                   input = ['../../g', 'x']\nexpected = 'out'";
+    let case = |id: Option<&str>| json!({"id": id.unwrap_or(""), "x": 1, "out": {"g": 7, "x": 1}});
+    let file = json!([{"group": "G", "g": 7, "tests": [case(Some("a")), case(Some("a")), case(Some("a#2")), case(None)]}]);
+    let report = with_section(section, &file).run(&ECHO);
+    assert_eq!(report.names(), ["v.json::G::a", "v.json::G::a#3", "v.json::G::a#2", "v.json::G::3"]);
+    assert_eq!(report.statuses(), ["pass"; 4]);
+}
+
+#[test]
+fn comments_are_no_cases_and_disabled_cases_are_skips() {
+    let section = "cases = '/*'\ncomments = true\ndescription = 'note'\nskip = 'off'\ninput = 'in'\nexpected = 'out'";
+    let project = with_section(section, &json!(null));
+    project.write(
+        "v.json",
+        r#"["c", ["c"], {"note": "c"}, {"in": 1, "out": 1, "off": false}, {"off": "slow", "in": 1, "in": 2}, {"off": 1}]"#,
+    );
+    assert_eq!(project.run(&ECHO).assert("4", "skip", "slow").statuses(), ["pass", "skip", "error"]);
+}
+
+#[test]
+fn presence_alternatives_and_mapped_words() {
+    let section = "cases = '/*'\ninput = '0'\nexpected = [{from = '1/error', present = true}, \
+                   {from = '1/r', any_of = true, map = {either = ['yes', 'no']}}]";
+    let file = json!([
+        [{"error": true}, {"error": "some prose"}],
+        [{"r": 2}, {"r": [1, 2.0]}],
+        [{"r": "no"}, {"r": "either"}],
+        [{"r": 1}, {"error": "some prose"}],
+        [{"r": 3}, {"r": [1, 2]}],
+        [{"r": []}, {"r": []}],
+    ]);
+    assert_eq!(with_section(section, &file).run(&ECHO).statuses(), ["pass", "pass", "pass", "fail", "fail", "fail"]);
+}
+
+#[test]
+fn a_layout_that_makes_no_sense_is_refused() {
+    for (section, cause) in [
+        ("cases = 'list/*'\ninput = 'a'\nexpected = 'b'", "did you mean `/list/*`"),
+        ("cases = '/*'\ninput = '../../a'\nexpected = 'b'", "above the root"),
+        ("cases = '/*'\ninput = ['a']\nexpected = ['a']", "keep_in_input"),
+        ("cases = '/*'\ninput = 'a'\nexpected = [{value = true, as = 'ok'}]", "selects nothing"),
+        ("cases = '/*'\ninput = [{from = 'a/*', as = 'x'}]\nexpected = 'b'", "one `*` for each"),
+        ("cases = '/*'\ninput = [{form = 'a'}]\nexpected = 'b'", "unknown field `form`"),
+        ("cases = '/*'\ninput = 'a'\nexpected = 'b'\nreferences = ['c']", "no field uses"),
+    ] {
+        with_section(section, &json!([])).vecrun(&["run"]).assert(2, cause);
+    }
+}
+
+#[test]
+fn two_layouts_may_not_claim_one_file() {
+    let layout = |name| format!("[layouts.{name}]\nhas = ['/*/a']\nsections = []\n");
+    let project = echo_project().with("runner.toml", layout("one") + &layout("two")).with("v.json", r#"[1, {"a": 1}]"#);
+    project.run(&["v.json"]).assert("v.json", "error", "`one` and `two` both claim");
+}

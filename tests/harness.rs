@@ -1,0 +1,116 @@
+//! The libtest interface, tried for real: each test runs this same program as a user's test target.
+
+mod common;
+
+use std::{
+    env,
+    process::{Command, ExitCode},
+};
+
+use common::{Finished, Project, shell_adapter, vector_file};
+use libtest_mimic::{Arguments, Trial};
+use serde_json::{Value, json};
+use vecrun::{Closures, Harness, Operation};
+
+/// Set to the kind of test target that this program should act as.
+const ROLE: &str = "HARNESS_UNDER_TEST";
+
+fn main() -> ExitCode {
+    let echo = |input: Value| Ok(input);
+    match env::var(ROLE).as_deref() {
+        Ok("evaluator") => return Harness::new().operation(Operation::new("echo", echo)).run(),
+        Ok("closures") => return Harness::new().implementation(Closures::new("mine").operation("echo", echo)).run(),
+        Ok(_) => return Harness::new().run(),
+        Err(_) => {}
+    }
+    let tests: [(&str, fn()); _] = [
+        ("a_dropped_in_file_is_a_test_for_each_vector", a_dropped_in_file_is_a_test_for_each_vector),
+        ("every_listed_name_runs_alone", every_listed_name_runs_alone),
+        ("a_failure_says_how_to_rerun_it", a_failure_says_how_to_rerun_it),
+        ("skips_and_known_failures_are_ignored", skips_and_known_failures_are_ignored),
+        ("skipping_everything_fails", skipping_everything_fails),
+        ("no_vectors_is_a_failure", no_vectors_is_a_failure),
+        #[cfg(unix)]
+        ("listing_starts_no_adapter_and_a_run_only_one", listing_starts_no_adapter_and_a_run_only_one),
+    ];
+    let trials = tests.map(|(name, test)| {
+        Trial::test(name, move || {
+            test();
+            Ok(())
+        })
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.into()).exit_code()
+}
+
+fn target(project: &Project, role: &str, arguments: &[&str]) -> Command {
+    let mut command = Command::new(env::current_exe().unwrap());
+    command.args(arguments).current_dir(project.path("")).env(ROLE, role).env_remove("VECRUN_PATH").env_remove("NEXTEST");
+    command
+}
+
+fn test(project: &Project, role: &str, arguments: &[&str]) -> Finished {
+    Finished::of(&mut target(project, role, arguments))
+}
+
+fn right_and_wrong() -> Project {
+    let vectors = [("right", json!(1), json!(1)), ("wrong", json!({"a": 1}), json!({"a": 2}))];
+    Project::new().with("vectors/v.json", vector_file("echo", &vectors))
+}
+
+fn a_dropped_in_file_is_a_test_for_each_vector() {
+    let project = right_and_wrong();
+    test(&project, "evaluator", &[]).assert(101, "1 passed; 1 failed");
+    project.write("vectors/new/w.json", vector_file("echo", &[("new", json!(1), json!(1))]));
+    test(&project, "evaluator", &["--skip", "wrong"]).assert(0, "2 passed; 0 failed; 0 ignored; 0 measured; 1 filtered out");
+    test(&project, "evaluator", &["some_other_targets_test"]).assert(0, "0 passed");
+    Finished::of(target(&project, "evaluator", &[]).env("VECRUN_PATH", "vectors/new")).assert(0, "1 passed; 0 failed");
+}
+
+fn every_listed_name_runs_alone() {
+    let long = "x".repeat(70_000);
+    let ids = ["a", "a::b", "a: test", "two\nlines", "trailing ", "通知", "--list", "[x] y", &long];
+    let project = Project::new().with("vectors/a b.json", vector_file("echo", &ids.map(|id| (id, json!(1), json!(1)))));
+    let listing = test(&project, "closures", &["--list", "--format", "terse"]).stdout;
+    assert_eq!(listing.lines().count(), ids.len());
+    for line in listing.lines() {
+        test(&project, "closures", &["--exact", line.strip_suffix(": test").unwrap()]).assert(0, "1 passed; 0 failed");
+    }
+}
+
+fn a_failure_says_how_to_rerun_it() {
+    let finished = test(&right_and_wrong(), "closures", &[]);
+    finished.assert(101, "v.json:9:5").assert(101, "expected: 2");
+    finished.assert(101, "rerun: cargo test --test harness -- --exact mine::vectors/v.json::wrong");
+}
+
+fn skips_and_known_failures_are_ignored() {
+    let project = right_and_wrong()
+        .with("vectors/other.json", vector_file("other", &[("o", json!(1), json!(1))]))
+        .with("runner.toml", "[implementations.mine]\nknown_failures = [{case = 'wrong', reason = 'a bug'}]");
+    test(&project, "closures", &[]).assert(0, "1 passed; 0 failed; 2 ignored").assert(0, "known_failure: a bug");
+    // nextest does not run what is listed as ignored, and a known failure must run.
+    assert_eq!(test(&project, "closures", &["--list", "--ignored"]).stdout, "mine::vectors/other.json::o: test\n");
+    project.write("runner.toml", "[implementations.mine]\nknown_failures = [{case = 'gone', reason = 'a bug'}]");
+    test(&project, "closures", &["--exact", "mine::runner.toml::gone"]).assert(101, "stale known failure");
+}
+
+fn skipping_everything_fails() {
+    let project = Project::new().with("vectors/other.json", vector_file("other", &[("o", json!(1), json!(1))]));
+    test(&project, "closures", &[]).assert(1, "nothing was checked");
+}
+
+fn no_vectors_is_a_failure() {
+    test(&Project::new(), "configured", &[]).assert(101, "cannot read");
+    test(&Project::new().with("runner.toml", "paths = []"), "configured", &[]).assert(2, "`paths` is empty");
+}
+
+#[cfg(unix)]
+fn listing_starts_no_adapter_and_a_run_only_one() {
+    let project = right_and_wrong()
+        .with("runner.toml", "[implementations.sh]\ncommand = 'echo >> starts; sh echo.sh'")
+        .with("echo.sh", shell_adapter(r#"reply "$input""#));
+    test(&project, "configured", &["--list"]).assert(0, "sh::vectors/v.json::right: test");
+    assert!(!project.path("starts").exists());
+    test(&project, "configured", &[]).assert(101, "1 passed; 1 failed");
+    assert_eq!(project.read("starts"), "\n");
+}
