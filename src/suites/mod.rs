@@ -25,6 +25,8 @@ pub struct Suite {
 
 /// The suites in this build.
 pub const BUILT_IN: &[Suite] = &[
+    // These layouts suit any protocol, so every build has them.
+    Suite { name: "plain", layouts: &[include_str!("layouts.toml")], errata: &[], operations: Vec::new },
     #[cfg(feature = "nps")]
     nps::SUITE,
     #[cfg(feature = "meshline")]

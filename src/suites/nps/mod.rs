@@ -11,7 +11,7 @@ pub(crate) mod nwp;
 
 pub(super) const SUITE: Suite = Suite {
     name: "nps",
-    layouts: &[include_str!("layout.toml")],
+    layouts: &[],
     errata: &[
         include_str!("ncp/errata.json"),
         include_str!("nip/errata.json"),
