@@ -42,6 +42,9 @@ enum Function {
 
 impl Aggregation {
     pub(super) fn parse(aggregate: &Value) -> Result<Self, Rejection> {
+        // serde would also read an array as a struct, member by member.
+        let operations = aggregate["operations"].as_array().ok_or(QUERY_AGGREGATE_INVALID)?;
+        require(operations.iter().all(|operation| operation["func"].is_string()), QUERY_AGGREGATE_INVALID)?;
         let parsed = Self::deserialize(aggregate).map_err(|_| QUERY_AGGREGATE_INVALID)?;
         let columns = parsed.columns();
         // An alias that repeats a `group_by` field would overwrite it, just as a duplicate alias would.

@@ -108,7 +108,8 @@ enum Meaning {
 
 pub(super) fn decode(diff: &Value) -> Decoding {
     let envelope = Envelope::deserialize(diff).ok().filter(|envelope| {
-        !envelope.subscription_id.is_empty()
+        diff.is_object()
+            && !envelope.subscription_id.is_empty()
             && (envelope.seq.is_some() || envelope.event_type == RESYNC_REQUIRED)
     });
     let Some(Envelope { seq, event_type, payload, cgn_est, .. }) = envelope else {
