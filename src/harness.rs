@@ -90,6 +90,11 @@ impl Harness {
     /// Acts as the `main` of a test target with `harness = false`.
     #[must_use = "return this from `main`, or a failing run will look green"]
     pub fn run(mut self) -> ExitCode {
+        // The player starts the reference node by running this same program.
+        #[cfg(feature = "live")]
+        if env::args_os().nth(1).is_some_and(|first| first == crate::node_l2::player::REFERENCE_NODE) {
+            return crate::node_l2::node::main(env::args().skip(2));
+        }
         let arguments = Arguments::from_args();
         if let Some(paths) = env::var_os(PATH_VARIABLE).filter(|paths| !paths.is_empty()) {
             self.paths = env::split_paths(&paths).collect();

@@ -77,7 +77,8 @@ impl<'a> Judge<'a> {
     }
 
     fn not_offered(&self, operation: &str) -> Verdict {
-        if !self.subject.is_reference() || self.project.reference.get(operation).is_some() {
+        let is_known = self.project.reference.get(operation).is_some() || crate::suites::is_live(operation);
+        if !self.subject.is_reference() || is_known {
             return Verdict::new(
                 Status::Skip,
                 format!("`{}` does not offer `{operation}`", self.subject.name),

@@ -124,7 +124,7 @@ impl Operation {
     }
 }
 
-fn parse<I: DeserializeOwned>(input: &str) -> Result<I, Invalid> {
+pub(crate) fn parse<I: DeserializeOwned>(input: &str) -> Result<I, Invalid> {
     serde_json::from_str(input).or_else(|_| {
         // Tracking the path is slow, so only a failure pays for it.
         serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(input)).map_err(|error| {

@@ -70,6 +70,7 @@ impl Subject {
         if config.command.is_some() && config.answers.is_some() {
             return Err(invalid("has both `command` and `answers`; keep one"));
         }
+        parts.extend(player(project, name, config).map_err(invalid)?);
         let recorded =
             config.answers.as_ref().map(|path| Recorded::read(name, &project.locate(path)).map(Arc::new));
         let recorded = recorded.transpose()?;
@@ -77,14 +78,13 @@ impl Subject {
         if let Some(command) = &config.command {
             parts.push(Arc::new(Adapter::new(name, config.launch(command, &project.root))));
         }
-        if config.launcher.is_some() {
-            return Err(invalid("has a `launcher`, but this build of vecrun lacks the feature `live`"));
-        }
         if name == REFERENCE {
             if !parts.is_empty() {
                 return Err(invalid("is the built-in evaluators; give yours another name"));
             }
             parts.push(project.reference.clone());
+            #[cfg(feature = "live")]
+            parts.push(Arc::new(crate::node_l2::player::reference()));
         }
         if parts.is_empty() {
             return Err(invalid(
@@ -120,6 +120,29 @@ impl Subject {
     /// The operations that the configuration lists, if it lists any.
     pub fn declared(&self) -> &[String] {
         self.declared.as_deref().unwrap_or_default()
+    }
+}
+
+/// The player of the implementation's launcher, if it has one.
+fn player(
+    project: &Project,
+    name: &str,
+    config: &ImplementationConfig,
+) -> Result<Option<Arc<dyn Implementation>>, &'static str> {
+    let launch = config.launcher.as_ref().map(|launcher| config.launch(launcher, &project.root));
+    #[cfg(feature = "live")]
+    match (launch, config.node.clone()) {
+        (None, None) => Ok(None),
+        (None, Some(_)) => Err("has a `node` table, but no `launcher`"),
+        (Some(launch), Some(profile)) if !profile.roles.is_empty() => {
+            Ok(Some(Arc::new(crate::node_l2::player::implementation(name, launch, profile))))
+        }
+        (Some(_), _) => Err("has a `launcher`, and needs a `node` table that lists its `roles`"),
+    }
+    #[cfg(not(feature = "live"))]
+    match (name, launch) {
+        (_, None) => Ok(None),
+        (_, Some(_)) => Err("has a `launcher`, but this build of vecrun lacks the feature `live`"),
     }
 }
 

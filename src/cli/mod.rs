@@ -1,6 +1,8 @@
 //! The `vecrun` command: arguments in, library calls, text out.
 
 mod arguments;
+#[cfg(feature = "live")]
+mod certify;
 mod init;
 mod list;
 #[cfg(feature = "nps")]
@@ -48,6 +50,9 @@ enum Command {
     Report(report::Arguments),
     /// Start a project, or add an adapter to one
     Init(init::Arguments),
+    /// Play the NPS-Node-L2 suite and write its manifest; exit 0 only for a full claim
+    #[cfg(feature = "live")]
+    Certify(certify::Arguments),
     /// Check, sign or verify the results of the NPS-Node-L2 suite
     #[cfg(feature = "nps")]
     Manifest(manifest::Arguments),
@@ -98,6 +103,8 @@ pub fn main() -> ExitCode {
         Command::Requests(arguments) => requests::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
+        #[cfg(feature = "live")]
+        Command::Certify(arguments) => certify::run(&arguments),
         #[cfg(feature = "nps")]
         Command::Manifest(arguments) => manifest::run(&arguments),
         // The node reads its own options, since test harnesses run it too.

@@ -23,7 +23,8 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let project = arguments.selection.project.open()?;
     let plan = arguments.selection.load(&project, Hashing::Skip)?;
-    let entries = arguments.selection.entries(&plan)?;
+    let mut entries = arguments.selection.entries(&plan)?;
+    entries.retain(|entry| !entry.operation().is_some_and(crate::suites::is_live));
     if let Some(destination) = &arguments.output {
         output::protect(destination, plan.files.iter().map(|file| file.path.as_path()))?;
     }

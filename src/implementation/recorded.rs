@@ -85,8 +85,8 @@ impl Implementation for Recorded {
         &self.name
     }
 
-    fn offers(&self, _: &str) -> Offer {
-        Offer::Unknown
+    fn offers(&self, operation: &str) -> Offer {
+        if crate::suites::is_live(operation) { Offer::NotOffered } else { Offer::Unknown }
     }
 
     fn answer(&self, requests: &[Request<'_>]) -> Vec<Answer> {

@@ -10,5 +10,13 @@ pub mod player;
 #[cfg(feature = "live")]
 mod wire;
 
-pub(crate) const SUITE: Suite =
-    Suite { name: "node-l2", layouts: &[], errata: &[], operations: manifest::operations };
+/// The operation of every scenario.
+pub(crate) const SCENARIO: &str = "node-l2-scenario";
+
+// The layout is here without the player too, so that such a build skips scenario files by name.
+pub(crate) const SUITE: Suite = Suite {
+    name: "node-l2",
+    layouts: &[include_str!("player/layout.toml")],
+    errata: &[],
+    operations: manifest::operations,
+};

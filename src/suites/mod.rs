@@ -34,3 +34,12 @@ pub const BUILT_IN: &[Suite] = &[
     #[cfg(feature = "nps")]
     crate::node_l2::SUITE,
 ];
+
+/// Whether only a player can answer `operation`. Its requests hold assertions, so they are for nobody else.
+pub(crate) fn is_live(operation: &str) -> bool {
+    const LIVE: &[&str] = &[
+        #[cfg(feature = "nps")]
+        crate::node_l2::SCENARIO,
+    ];
+    LIVE.contains(&operation)
+}

@@ -1,0 +1,128 @@
+//! Keys and certificates, made for one play.
+
+use std::{fs, path::Path};
+
+use ed25519_dalek::{SigningKey, pkcs8::EncodePrivateKey};
+use rcgen::{
+    BasicConstraints, CertificateParams, CertifiedIssuer, DistinguishedName, DnType, ExtendedKeyUsagePurpose,
+    IsCa, KeyPair, KeyUsagePurpose, SanType,
+};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use sha2::{Digest, Sha256};
+use uuid::Uuid;
+
+use crate::{Invalid, node_l2::wire::announce, suites::nps::common::canonical_json_without};
+
+const AUTHORITY: &str = "urn:nps:org:vecrun.test";
+/// The extended key usage of an agent's certificate (RFC-0002 §4.1).
+const AGENT_IDENTITY: [u64; 9] = [1, 3, 6, 1, 4, 1, 65715, 1, 1];
+
+/// Who signs a client's certificate.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Issuer {
+    #[default]
+    Trusted,
+    /// It has the trusted one's name, so that only checking the signature tells them apart.
+    Untrusted,
+}
+
+/// A key for every NID, all derived from one random seed.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Identities(Uuid);
+
+impl Identities {
+    pub fn new() -> Self {
+        Self(Uuid::new_v4())
+    }
+
+    pub fn public_key(self, nid: &str) -> Result<String, Invalid> {
+        announce::public_key(&self.key(nid))
+    }
+
+    /// Adds the signature of an IdentFrame's issuer (NPS-3 §5.1), or of an AnnounceFrame's publisher.
+    pub fn sign(self, mut frame: Map<String, Value>) -> Result<Value, Invalid> {
+        let (signer, text) = match frame.get("issued_by") {
+            Some(issuer) => {
+                (Some(issuer), canonical_json_without(&frame, &["frame", "signature", "metadata"])?)
+            }
+            None => (frame.get("nid"), announce::signed_text(&frame)?),
+        };
+        let signer = signer.and_then(Value::as_str).ok_or(Invalid::new("a signed frame needs a `nid`"))?;
+        let signature = announce::signature(&self.key(signer), &text);
+        frame.insert("signature".into(), signature.into());
+        Ok(frame.into())
+    }
+
+    /// Writes what a TLS server needs into `folder`, and gives the variable `pki`.
+    pub fn write_server_files(self, folder: &Path) -> Result<Value, Invalid> {
+        let authority = self.authority(Issuer::Trusted)?;
+        let key = KeyPair::generate()?;
+        let mut server = CertificateParams::new(["localhost".to_owned(), "127.0.0.1".to_owned()])?;
+        server.distinguished_name = common_name("localhost");
+        server.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
+        server.use_authority_key_identifier_extension = true;
+        let mut pki = json!({"issuer": AUTHORITY});
+        for (name, pem) in [
+            ("certificate", server.signed_by(&key, &authority)?.pem()),
+            ("private_key", key.serialize_pem()),
+            ("trust_anchor", authority.pem()),
+        ] {
+            let path = folder.join(name).with_extension("pem");
+            fs::write(&path, pem)?;
+            pki[name] = serde_json::to_value(path)?;
+        }
+        Ok(pki)
+    }
+
+    pub fn trust_anchor(self) -> Result<CertificateDer<'static>, Invalid> {
+        Ok(self.authority(Issuer::Trusted)?.der().clone())
+    }
+
+    pub fn client_certificate(
+        self,
+        nid: &str,
+        issuer: Issuer,
+    ) -> Result<(CertificateDer<'static>, PrivateKeyDer<'static>), Invalid> {
+        let key = self.key_pair(nid)?;
+        let mut client = CertificateParams::default();
+        client.distinguished_name = common_name(nid);
+        client.subject_alt_names = vec![SanType::URI(nid.try_into()?)];
+        client.key_usages = vec![KeyUsagePurpose::DigitalSignature];
+        // OpenSSL refuses a client certificate that has the NPS usage alone.
+        client.extended_key_usages =
+            vec![ExtendedKeyUsagePurpose::ClientAuth, ExtendedKeyUsagePurpose::Other(AGENT_IDENTITY.into())];
+        client.use_authority_key_identifier_extension = true;
+        let authority = self.authority(issuer)?;
+        let certificate = client.signed_by(&key, &authority)?;
+        Ok((certificate.into(), PrivateKeyDer::Pkcs8(key.serialize_der().into())))
+    }
+
+    fn authority(self, issuer: Issuer) -> Result<CertifiedIssuer<'static, KeyPair>, Invalid> {
+        let mut authority = CertificateParams::default();
+        authority.distinguished_name = common_name(AUTHORITY);
+        authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        authority.key_usages = vec![KeyUsagePurpose::KeyCertSign];
+        let key = self.key_pair(match issuer {
+            Issuer::Trusted => AUTHORITY,
+            Issuer::Untrusted => "an impostor",
+        })?;
+        Ok(CertifiedIssuer::self_signed(authority, key)?)
+    }
+
+    fn key_pair(self, nid: &str) -> Result<KeyPair, Invalid> {
+        Ok(KeyPair::try_from(self.key(nid).to_pkcs8_der()?.as_bytes())?)
+    }
+
+    fn key(self, nid: &str) -> SigningKey {
+        SigningKey::from_bytes(&Sha256::new().chain_update(self.0).chain_update(nid).finalize().into())
+    }
+}
+
+fn common_name(name: &str) -> DistinguishedName {
+    let mut distinguished = DistinguishedName::new();
+    distinguished.push(DnType::CommonName, name);
+    distinguished
+}

@@ -1,0 +1,97 @@
+//! The messages that arrive on a channel. Transports write them as they come, and steps read them.
+
+use std::{
+    sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, PoisonError},
+    time::Instant,
+};
+
+use serde_json::{Value, json};
+
+use super::stop::{Stop, Try};
+use crate::limits;
+
+/// The time that messages are stamped with, in milliseconds from an arbitrary start.
+pub(super) fn clock_ms() -> u64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_millis().try_into().unwrap_or(u64::MAX)
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Inbox {
+    shared: Arc<(Mutex<Log>, Condvar)>,
+    copy_to: Option<Box<Inbox>>,
+}
+
+#[derive(Default)]
+struct Log {
+    messages: Vec<Value>,
+    bytes: usize,
+    has_ended: bool,
+}
+
+impl Log {
+    fn is_flooded(&self) -> bool {
+        self.bytes > limits::CASE_BYTES
+    }
+
+    /// What was dropped could be just what a scenario says must not come.
+    fn complete(&self) -> Try<&[Value]> {
+        if self.is_flooded() {
+            let limit = limits::mebibytes(limits::CASE_BYTES);
+            return Err(Stop::error(format_args!("the implementation sent more than the limit of {limit}")));
+        }
+        Ok(&self.messages)
+    }
+}
+
+impl Inbox {
+    /// An inbox whose messages this one gets too.
+    pub fn branch(&self) -> Self {
+        Self { shared: Arc::default(), copy_to: Some(Box::new(self.clone())) }
+    }
+
+    /// Adds a message, and gives it back with its `number` and `at_ms`.
+    pub fn push(&self, mut message: Value) -> Value {
+        if let Some(inbox) = &self.copy_to {
+            inbox.push(message.clone());
+        }
+        let mut log = self.log();
+        message["number"] = log.messages.len().into();
+        message["at_ms"] = clock_ms().into();
+        log.bytes = log.bytes.saturating_add(message.to_string().len());
+        if !log.is_flooded() {
+            log.messages.push(message.clone());
+        }
+        self.shared.1.notify_all();
+        message
+    }
+
+    /// Adds the last message, which says that the connection closed.
+    pub fn end(&self, reason: Option<String>, alert: Option<u8>) {
+        self.push(json!({"closed": true, "reason": reason, "alert": alert}));
+        self.log().has_ended = true;
+        self.shared.1.notify_all();
+    }
+
+    /// Every message so far.
+    pub fn seen(&self) -> Try<Value> {
+        Ok(self.log().complete()?.into())
+    }
+
+    /// The message at `position`, unless the channel ends or the deadline passes first.
+    pub fn wait(&self, position: usize, deadline: Instant) -> Try<Option<Value>> {
+        let patience = deadline.saturating_duration_since(Instant::now());
+        let is_pending =
+            |log: &mut Log| log.messages.len() <= position && !log.has_ended && !log.is_flooded();
+        let (log, _) = self
+            .shared
+            .1
+            .wait_timeout_while(self.log(), patience, is_pending)
+            .unwrap_or_else(PoisonError::into_inner);
+        Ok(log.complete()?.get(position).cloned())
+    }
+
+    fn log(&self) -> MutexGuard<'_, Log> {
+        self.shared.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,228 @@
+//! Matching a value against a pattern.
+//!
+//! Variables are compared as data. Nothing that an implementation sent is ever read as a pattern.
+
+use std::cmp::Ordering;
+
+use regex::Regex;
+use serde_json::{Map, Value};
+
+use super::{
+    scope::{Scope, is_function},
+    stop::{Stop, Try, brief},
+};
+
+/// The most patterns in an `$unordered`, whose search is factorial at worst.
+const MOST_UNORDERED: usize = 8;
+
+/// The first way in which a value differs from a pattern.
+#[derive(Debug)]
+pub(super) struct Mismatch {
+    /// The way down to the difference, such as `.members.0`.
+    pub path: String,
+    pub difference: String,
+}
+
+type Verdict = Try<Option<Mismatch>>;
+
+pub(super) fn matches(scope: &Scope, pattern: &Value, value: &Value) -> Try<bool> {
+    Ok(mismatch(scope, pattern, value)?.is_none())
+}
+
+pub(super) fn mismatch(scope: &Scope, pattern: &Value, value: &Value) -> Verdict {
+    match pattern {
+        Value::Object(members) if !members.keys().any(|name| is_function(name)) => {
+            object(scope, members, value)
+        }
+        Value::Array(patterns) => match value.as_array() {
+            Some(items) if items.len() == patterns.len() => each(scope, patterns.iter().zip(items)),
+            _ => Ok(differs(format!("a list of {}", patterns.len()), value)),
+        },
+        template => {
+            let expected = scope.expand(template)?;
+            let is_equal = expected == *value || order(value, &expected) == Some(Ordering::Equal);
+            Ok(if is_equal { None } else { differs(shown(&expected), value) })
+        }
+    }
+}
+
+fn object(scope: &Scope, members: &Map<String, Value>, value: &Value) -> Verdict {
+    let only_operators = !members.is_empty() && members.keys().all(|name| name.starts_with('$'));
+    if !only_operators && !value.is_object() {
+        return Ok(differs("an object".into(), value));
+    }
+    first(members.iter().map(|(name, pattern)| {
+        if name.starts_with('$') {
+            operator(scope, name, pattern, value)
+        } else {
+            Ok(mismatch(scope, pattern, &value[name])?.map(|mismatch| mismatch.under(name)))
+        }
+    }))
+}
+
+fn operator(scope: &Scope, name: &str, argument: &Value, value: &Value) -> Verdict {
+    let patterns =
+        || argument.as_array().ok_or_else(|| Stop::error(format_args!("{name} takes a list of patterns")));
+    let compare = |holds: fn(Ordering) -> bool| {
+        Ok::<_, Stop>(order(value, &scope.expand(argument)?).is_some_and(holds))
+    };
+    let holds = match (name, value.as_array()) {
+        ("$all", _) => return first(patterns()?.iter().map(|pattern| mismatch(scope, pattern, value))),
+        ("$any", _) => any(patterns()?.iter().map(|pattern| matches(scope, pattern, value)))?,
+        ("$not", _) => !matches(scope, argument, value)?,
+        ("$gt", _) => compare(Ordering::is_gt)?,
+        ("$ge", _) => compare(Ordering::is_ge)?,
+        ("$lt", _) => compare(Ordering::is_lt)?,
+        ("$le", _) => compare(Ordering::is_le)?,
+        ("$type", _) => has_type(&scope.typed::<String>(argument)?, value)?,
+        ("$mentions", _) => value.to_string().contains(&scope.typed::<String>(argument)?),
+        ("$regex", _) => {
+            let regex = Regex::new(&scope.typed::<String>(argument)?).map_err(Stop::error)?;
+            value.as_str().is_some_and(|text| regex.is_match(text))
+        }
+        ("$each", Some(items)) => return each(scope, items.iter().map(|item| (argument, item))),
+        ("$contains", Some(items)) => any(items.iter().map(|item| matches(scope, argument, item)))?,
+        ("$unordered", Some(items)) => is_permutation(scope, patterns()?, items)?,
+        ("$stages", Some(items)) => is_staged(scope, patterns()?, items)?,
+        ("$each" | "$contains" | "$unordered" | "$stages", None) => {
+            return Ok(differs("a list".into(), value));
+        }
+        _ => return Err(Stop::error(format_args!("{name} is not an operator"))),
+    };
+    if holds {
+        return Ok(None);
+    }
+    let argument = scope.expand(argument).unwrap_or_else(|_| argument.clone());
+    Ok(differs(format!("{name} {}", brief(&argument)), value))
+}
+
+fn has_type(name: &str, value: &Value) -> Try<bool> {
+    match name {
+        "string" => Ok(value.is_string()),
+        "integer" => Ok(value.is_u64() || value.is_i64()),
+        "boolean" => Ok(value.is_boolean()),
+        "array" => Ok(value.is_array()),
+        _ => Err(Stop::error(format_args!("$type is string, integer, boolean or array, not {name:?}"))),
+    }
+}
+
+/// Whether each item can be paired with a pattern of its own.
+fn is_permutation(scope: &Scope, patterns: &[Value], items: &[Value]) -> Try<bool> {
+    fn pairs(candidates: &[Vec<bool>], taken: u32) -> bool {
+        candidates.split_first().is_none_or(|(fits, rest)| {
+            (0..fits.len())
+                .any(|item| fits[item] && taken & (1 << item) == 0 && pairs(rest, taken | (1 << item)))
+        })
+    }
+    if patterns.len() > MOST_UNORDERED {
+        return Err(Stop::error(format_args!("$unordered takes at most {MOST_UNORDERED} patterns")));
+    }
+    let fits = |pattern| items.iter().map(|item| matches(scope, pattern, item)).collect();
+    Ok(items.len() == patterns.len() && pairs(&patterns.iter().map(fits).collect::<Try<Vec<_>>>()?, 0))
+}
+
+/// Whether each item is at one of the stages, and never at an earlier one than the item before.
+fn is_staged(scope: &Scope, mut stages: &[Value], items: &[Value]) -> Try<bool> {
+    for item in items {
+        loop {
+            let Some((stage, later)) = stages.split_first() else { return Ok(false) };
+            if matches(scope, stage, item)? {
+                break;
+            }
+            stages = later;
+        }
+    }
+    Ok(true)
+}
+
+fn order(left: &Value, right: &Value) -> Option<Ordering> {
+    let (left, right) = (left.as_number()?, right.as_number()?);
+    match left.as_i128().zip(right.as_i128()) {
+        Some((left, right)) => Some(left.cmp(&right)),
+        None => left.as_f64()?.partial_cmp(&right.as_f64()?),
+    }
+}
+
+fn each<'a>(scope: &Scope, pairs: impl Iterator<Item = (&'a Value, &'a Value)>) -> Verdict {
+    first(pairs.enumerate().map(|(position, (pattern, item))| {
+        Ok(mismatch(scope, pattern, item)?.map(|mismatch| mismatch.under(position)))
+    }))
+}
+
+fn first(mut verdicts: impl Iterator<Item = Verdict>) -> Verdict {
+    verdicts.find_map(Result::transpose).transpose()
+}
+
+fn any(mut trials: impl Iterator<Item = Try<bool>>) -> Try<bool> {
+    trials.find(|trial| *trial != Ok(false)).unwrap_or(Ok(false))
+}
+
+fn differs(expected: String, value: &Value) -> Option<Mismatch> {
+    Some(Mismatch { path: String::new(), difference: format!("expected {expected}, got {}", shown(value)) })
+}
+
+fn shown(value: &Value) -> String {
+    if value.is_null() { "nothing".into() } else { brief(value) }
+}
+
+impl Mismatch {
+    fn under(self, name: impl std::fmt::Display) -> Self {
+        Self { path: format!(".{name}{}", self.path), ..self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn scope() -> Scope {
+        let mut scope = Scope::new(3);
+        scope.set("reply", json!({"seq": 7, "trap": {"$not": null}}));
+        scope
+    }
+
+    #[test]
+    fn each_operator_accepts_and_refuses() {
+        for (pattern, accepted, refused) in [
+            (json!({"a": 1, "b": null}), json!({"a": 1.0, "c": 2}), json!({"a": 1, "b": 0})),
+            (json!({"a": null}), json!({}), json!(null)),
+            (json!([1, {}]), json!([1, {"a": 1}]), json!([1, {}, 2])),
+            (json!("n${reply.seq}"), json!("n7"), json!("n8")),
+            (json!("${reply.none|0}"), json!(0), json!(null)),
+            (json!({"$sum": ["${reply.seq}", 1]}), json!(8), json!(7)),
+            (json!({"$scaled": 2}), json!(6), json!(2)),
+            (json!({"$gt": u64::MAX - 1}), json!(u64::MAX), json!(u64::MAX - 1)),
+            (json!({"$ge": 1, "$lt": 2}), json!(1), json!(2)),
+            (json!({"$le": 1}), json!(1), json!("1")),
+            (json!({"$any": [1, 2]}), json!(2), json!(3)),
+            (json!({"$all": [{"$gt": 1}, {"$not": 3}]}), json!(2), json!(3)),
+            (json!({"$type": "integer"}), json!(1), json!(1.5)),
+            (json!({"$regex": "^a+$"}), json!("aa"), json!("ab")),
+            (json!({"$mentions": "x"}), json!({"a": ["x"]}), json!({"a": ["y"]})),
+            (json!({"$each": 1}), json!([1, 1]), json!([1, 2])),
+            (json!({"$contains": 2}), json!([1, 2]), json!([])),
+            (json!({"$unordered": [{"$gt": 0}, 1]}), json!([1, 2]), json!([2, 2])),
+            (json!({"$stages": [1, 2, 3]}), json!([1, 1, 3]), json!([1, 3, 2])),
+            (json!("${reply.trap}"), json!({"$not": null}), json!("anything")),
+        ] {
+            assert_eq!(matches(&scope(), &pattern, &accepted), Ok(true), "{pattern} on {accepted}");
+            assert_eq!(matches(&scope(), &pattern, &refused), Ok(false), "{pattern} on {refused}");
+        }
+    }
+
+    #[test]
+    fn a_broken_pattern_is_not_satisfied_by_negating_it() {
+        for broken in [json!({"$nope": 1}), json!("${unset}"), json!("${reply.none}"), json!({"$regex": "("})]
+        {
+            assert!(matches(&scope(), &json!({"$not": broken}), &json!("text")).is_err(), "{broken}");
+        }
+    }
+
+    #[test]
+    fn a_mismatch_says_where_it_is() {
+        let found = mismatch(&scope(), &json!({"a": [{"b": 1}]}), &json!({"a": [{}]})).unwrap().unwrap();
+        assert_eq!((&*found.path, &*found.difference), (".a.0.b", "expected 1, got nothing"));
+    }
+}

@@ -1,0 +1,289 @@
+//! Playing a scenario's steps in order, and keeping the score of its criteria.
+
+mod assertions;
+mod exchanges;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs, mem,
+    sync::{Arc, mpsc},
+    thread,
+    time::{Duration, Instant},
+};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tokio::{runtime::Runtime, sync::watch};
+
+use self::exchanges::Channel;
+use super::{
+    Player,
+    host::Host,
+    inbox::{Inbox, clock_ms},
+    scenario::{Action, Included, Poll, Run, Scenario, Start, Step},
+    scope::Scope,
+    stop::{Stop, Try},
+    transport,
+};
+use crate::{
+    implementation::{Answer, Outcome},
+    parallel,
+    process::interrupt,
+};
+
+const MET: &str = "met";
+const POLL_INTERVAL: Duration = Duration::from_millis(25);
+/// How deep routines and polls may nest.
+const MOST_DEPTH: usize = 16;
+/// How many steps one play may take, counting each round of a poll.
+const MOST_STEPS: usize = 100_000;
+/// How many included cases are played at once.
+const INCLUDED_AT_ONCE: usize = 3;
+
+/// Each criterion, with the first thing that went wrong with it.
+type Score = BTreeMap<String, Option<Stop>>;
+
+pub(super) fn answer(player: &Player, scenario: &Scenario) -> Try<Answer> {
+    let (notes, noted) = mpsc::channel();
+    let score = Play::new(player, scenario, &scenario.includes, notes)?.score(&scenario.steps)?;
+    let output: Value = score
+        .into_iter()
+        .map(|(criterion, stop)| (criterion, stop.map_or(MET.into(), |stop| stop.to_string())))
+        .collect();
+    let binding = (!scenario.binding.is_empty()).then(|| format!("binding: {}", scenario.binding.join("; ")));
+    let notes = binding.into_iter().chain(noted.try_iter().collect::<BTreeSet<_>>()).collect();
+    Ok(Answer { notes, ..Outcome::Output(output.to_string()).into() })
+}
+
+/// One play. The fields are dropped in this order, so nothing outlives the folder.
+struct Play<'a> {
+    player: &'a Player,
+    scenario: &'a Scenario,
+    includes: &'a [Included],
+    scope: Scope,
+    host: Option<Host>,
+    channels: BTreeMap<String, Channel>,
+    /// Every response, event and frame that the implementation answered with.
+    received: Inbox,
+    released: watch::Sender<BTreeSet<String>>,
+    notes: mpsc::Sender<String>,
+    depth: usize,
+    steps_taken: usize,
+    runtime: Runtime,
+    _folder: TempDir,
+}
+
+impl<'a> Play<'a> {
+    fn new(
+        player: &'a Player,
+        scenario: &'a Scenario,
+        includes: &'a [Included],
+        notes: mpsc::Sender<String>,
+    ) -> Try<Self> {
+        let folder = TempDir::with_prefix("vecrun-").map_err(Stop::error)?;
+        let state = folder.path().join("state");
+        fs::create_dir(&state).map_err(Stop::error)?;
+        let mut scope = Scope::new(player.profile.time_multiplier.get());
+        scope.set("state_dir", serde_json::to_value(state).map_err(Stop::error)?);
+        scope.set("pki", scope.identities.write_server_files(folder.path())?);
+        for (name, value) in &scenario.names {
+            scope.set(name, value.clone());
+        }
+        Ok(Self {
+            player,
+            scenario,
+            includes,
+            scope,
+            host: None,
+            channels: BTreeMap::new(),
+            received: Inbox::default(),
+            released: watch::Sender::default(),
+            notes,
+            depth: 0,
+            steps_taken: 0,
+            runtime: transport::runtime()?,
+            _folder: folder,
+        })
+    }
+
+    /// After a criterion fails the play goes on, so that the others are judged. Any other failure ends it.
+    fn score(mut self, steps: &[Step]) -> Try<Score> {
+        if steps.last().is_none_or(|step| step.common.criterion.is_none()) {
+            return Err(Stop::error("the last step needs a `criterion`, or its failure would go unseen"));
+        }
+        let mut score = Score::new();
+        let mut ended: Option<Stop> = None;
+        for (position, step) in steps.iter().enumerate() {
+            let stop = ended.clone().or_else(|| self.take(step).err());
+            match (stop, &step.common.criterion) {
+                (Some(stop), _) if stop.is_fatal() => {
+                    return Err(stop.within(format_args!("steps/{position}")));
+                }
+                (stop, Some(criterion)) => {
+                    let first = score.entry(criterion.clone()).or_default();
+                    *first = first.take().or(stop);
+                }
+                (Some(Stop::Unmet(why)), None) => {
+                    ended = Some(Stop::Unreached(format!("steps/{position}: {why}")))
+                }
+                (stop, None) => ended = stop,
+            }
+        }
+        self.stop_host(score.values().any(Option::is_some))?;
+        Ok(score)
+    }
+
+    fn take(&mut self, step: &Step) -> Try {
+        let common = &step.common;
+        self.steps_taken += 1;
+        if interrupt::is_requested() {
+            return Err(Stop::error(interrupt::REASON));
+        } else if self.steps_taken > MOST_STEPS {
+            return Err(Stop::error(format_args!("the play takes more than {MOST_STEPS} steps")));
+        } else if common.criterion.is_some()
+            && (self.depth > 0 || common.warning.is_some() || common.if_offered.is_some())
+        {
+            return Err(Stop::error(
+                "a `criterion` belongs on a case's own step, without `warning` or `if_offered`",
+            ));
+        }
+        if let Some(endpoint) = &common.if_offered
+            && self.scope.get("endpoints")?[endpoint].is_null()
+        {
+            self.note(format!("a step was left out, for want of the `{endpoint}` endpoint"));
+            return Ok(());
+        }
+        let name = common.name.as_deref().map(|name| self.scope.text(name)).transpose()?;
+        if let Some(name) = &name {
+            // If the step fails, later ones must not judge an earlier result in its place.
+            self.scope.unset(name);
+        }
+        match (self.act(&step.action, name.as_deref()), &common.warning) {
+            (Err(stop), Some(warning)) if !stop.is_fatal() => self.note(format!("warning: {warning}")),
+            (result, _) => result?,
+        }
+        Ok(())
+    }
+
+    fn act(&mut self, action: &Action, name: Option<&str>) -> Try {
+        match action {
+            Action::Start(start) => self.start(start),
+            Action::Control(control) => self.control(&control.control, name),
+            Action::Listen(listen) => self.listen(listen),
+            Action::Release(release) => {
+                self.released.send_modify(|released| released.extend([release.release.clone()]));
+                Ok(())
+            }
+            Action::Call(call) => self.call(call, name),
+            Action::Stream(stream) => self.stream(stream, name),
+            Action::Grpc(grpc) => self.grpc(grpc, name),
+            Action::Connect(connect) => self.connect(connect, name),
+            Action::Send(send) => self.send(send),
+            Action::Close(close) => self.channel(&close.close).map(|channel| channel.close()),
+            Action::Receive(receive) => self.receive(receive, name),
+            Action::Quiet(quiet) => self.quiet(quiet),
+            Action::Check(check) => self.check(check, name),
+            Action::Poll(poll) => self.poll(poll),
+            Action::Run(run) => self.run(run, name),
+            Action::Play(_) => self.play_includes(),
+        }
+    }
+
+    fn start(&mut self, start: &Start) -> Try {
+        let config = self.scope.expand(&start.config)?;
+        self.stop_host(false)?;
+        let (host, endpoints) = Host::start(self.player, start.start, config)?;
+        self.host = Some(host);
+        self.scope.set("endpoints", endpoints.into());
+        Ok(())
+    }
+
+    fn stop_host(&mut self, after_failure: bool) -> Try {
+        self.host.take().map_or(Ok(()), |host| host.stop(after_failure))
+    }
+
+    fn control(&mut self, command: &Value, name: Option<&str>) -> Try {
+        let command = self.scope.typed(command)?;
+        let reply =
+            self.host.as_mut().ok_or_else(|| Stop::error("`control` comes before `start`"))?.ask(&command)?;
+        self.keep(name, json!({"content": reply, "at_ms": clock_ms()}));
+        Ok(())
+    }
+
+    fn poll(&mut self, poll: &Poll) -> Try {
+        let patience = match poll.give_up_ms {
+            Some(milliseconds) => self.player.scaled(milliseconds),
+            None => self.player.patience() + self.player.scaled(poll.extra_ms),
+        };
+        let deadline = Instant::now() + patience;
+        loop {
+            match self.nested(&poll.poll) {
+                Err(Stop::Unmet(_)) if Instant::now() < deadline => thread::sleep(POLL_INTERVAL),
+                Err(Stop::Unmet(_)) if poll.give_up_ms.is_some() => return Ok(()),
+                result => return result,
+            }
+        }
+    }
+
+    fn run(&mut self, run: &Run, name: Option<&str>) -> Try {
+        let routine = self.scenario.routines.get(&run.run);
+        let routine =
+            routine.ok_or_else(|| Stop::error(format_args!("there is no routine {:?}", run.run)))?;
+        let mut parameters = self.scope.parameters.clone();
+        parameters.extend(name.map(|name| ("as".to_owned(), Arc::new(name.into()))));
+        for (name, template) in &run.with {
+            parameters.insert(name.clone(), self.scope.expand(template)?.into());
+        }
+        let outer = mem::replace(&mut self.scope.parameters, parameters);
+        let defaults = routine.with.iter().try_for_each(|(name, template)| {
+            if !self.scope.parameters.contains_key(name) {
+                let value = self.scope.expand(template)?;
+                self.scope.parameters.insert(name.clone(), value.into());
+            }
+            Ok(())
+        });
+        let result = defaults.and_then(|()| self.nested(&routine.steps));
+        self.scope.parameters = outer;
+        result
+    }
+
+    fn nested(&mut self, steps: &[Step]) -> Try {
+        if self.depth == MOST_DEPTH {
+            return Err(Stop::error(format_args!("routines and polls nest deeper than {MOST_DEPTH}")));
+        }
+        self.depth += 1;
+        let result = steps.iter().try_for_each(|step| self.take(step));
+        self.depth -= 1;
+        result
+    }
+
+    fn play_includes(&mut self) -> Try {
+        if self.includes.is_empty() {
+            return Err(Stop::error("there are no `includes` to play, and an included case has none"));
+        }
+        let (player, scenario, notes) = (self.player, self.scenario, &self.notes);
+        let play = |case: &'a Included| {
+            let score =
+                Play::new(player, scenario, &[], notes.clone()).and_then(|play| play.score(&case.steps));
+            let failure =
+                score.map_err(|stop| stop.within(&case.name))?.into_iter().find_map(|(criterion, stop)| {
+                    stop.map(|stop| format!("{} fails {criterion}: {stop}", case.name))
+                });
+            Ok(failure)
+        };
+        let mut results: Vec<Try<Option<String>>> = Vec::new();
+        parallel::in_order(self.includes, INCLUDED_AT_ONCE, play, |result| results.push(result));
+        let failures: Vec<String> = results.into_iter().filter_map(Result::transpose).collect::<Try<_>>()?;
+        if failures.is_empty() { Ok(()) } else { Err(Stop::Unmet(failures.join("\n"))) }
+    }
+
+    fn keep(&mut self, name: Option<&str>, value: Value) {
+        if let Some(name) = name {
+            self.scope.set(name, value);
+        }
+    }
+
+    fn note(&self, note: String) {
+        self.notes.send(note).ok();
+    }
+}

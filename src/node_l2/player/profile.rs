@@ -1,0 +1,112 @@
+//! What an implementation declares about itself in `runner.toml`.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+    num::NonZeroU8,
+};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A launcher's `[implementations.NAME.node]` table.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Profile {
+    /// The roles that the implementation plays. They decide which cases apply.
+    pub roles: BTreeSet<Role>,
+    /// Stretches every deadline and lifetime, for a slow machine.
+    pub time_multiplier: NonZeroU8,
+    /// The implementation's name in the manifest. Default: its name in `runner.toml`.
+    pub name: Option<String>,
+    /// Its version. `vecrun certify` needs this.
+    pub version: Option<String>,
+    /// Its root NID. `vecrun certify` needs this.
+    pub nid: Option<String>,
+    /// Why it does without `TC-N2-AaaS-06` or `TC-N2-AaaS-07`, by that id. The manifest has the case as `na`.
+    pub exceptions: BTreeMap<String, String>,
+}
+
+impl Default for Profile {
+    fn default() -> Self {
+        Self {
+            roles: BTreeSet::new(),
+            time_multiplier: NonZeroU8::MIN,
+            name: None,
+            version: None,
+            nid: None,
+            exceptions: BTreeMap::new(),
+        }
+    }
+}
+
+impl Profile {
+    /// The reference node's, with both shapes of Anchor.
+    pub fn reference() -> Self {
+        use Role::*;
+        Self {
+            roles: [SingleAnchor, MultiAnchor, Registry, Ingress, Bridge, Service, Worker, NativeServer]
+                .into(),
+            name: Some("vecrun-reference-node".into()),
+            version: Some(env!("CARGO_PKG_VERSION").into()),
+            nid: Some("urn:nps:node:vecrun.test:reference".into()),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn meets(&self, requirement: Requirement) -> bool {
+        match requirement {
+            Requirement::Anchor => {
+                self.roles.contains(&Role::SingleAnchor) || self.roles.contains(&Role::MultiAnchor)
+            }
+            Requirement::Role(role) => self.roles.contains(&role),
+        }
+    }
+}
+
+/// A part that an implementation can play.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// The only Anchor of its cluster.
+    SingleAnchor,
+    /// One of several Anchors, with failover.
+    MultiAnchor,
+    /// An NDP Registry.
+    Registry,
+    /// A terminator of NCP over TLS.
+    Ingress,
+    /// An inbound Bridge for MCP, A2A and gRPC.
+    Bridge,
+    /// An Action service with a NOP orchestrator.
+    Service,
+    /// A sender of AlignStream frames.
+    Worker,
+    /// A native-mode NCP server, for the handshake vectors.
+    NativeServer,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// What an implementation must declare for a scenario to apply.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Requirement {
+    /// Either shape of Anchor.
+    Anchor,
+    #[serde(untagged)]
+    Role(Role),
+}
+
+impl fmt::Display for Requirement {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Anchor => formatter.write_str("single-anchor or multi-anchor"),
+            Self::Role(role) => role.fmt(formatter),
+        }
+    }
+}
