@@ -1,6 +1,8 @@
 //! Runs JSON conformance vectors against any implementation of a protocol, one test per vector.
 
 #[cfg(feature = "cli")]
+mod authoring;
+#[cfg(feature = "cli")]
 pub mod cli;
 mod compare;
 mod config;

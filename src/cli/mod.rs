@@ -3,7 +3,10 @@
 mod arguments;
 #[cfg(feature = "live")]
 mod certify;
+mod explore;
+mod fill;
 mod init;
+mod lint;
 mod list;
 #[cfg(feature = "nps")]
 mod manifest;
@@ -50,6 +53,12 @@ enum Command {
     Report(report::Arguments),
     /// Start a project, or add an adapter to one
     Init(init::Arguments),
+    /// Find faults in vector files, without running them
+    Lint(lint::Arguments),
+    /// Write the missing expectations of a vector file
+    Fill(fill::Arguments),
+    /// Vary the vectors' inputs to find those on which two implementations differ
+    Explore(explore::Arguments),
     /// Play the NPS-Node-L2 suite and write its manifest; exit 0 only for a full claim
     #[cfg(feature = "live")]
     Certify(certify::Arguments),
@@ -103,6 +112,9 @@ pub fn main() -> ExitCode {
         Command::Requests(arguments) => requests::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
+        Command::Lint(arguments) => lint::run(&arguments),
+        Command::Fill(arguments) => fill::run(&arguments),
+        Command::Explore(arguments) => explore::run(&arguments),
         #[cfg(feature = "live")]
         Command::Certify(arguments) => certify::run(&arguments),
         #[cfg(feature = "nps")]
