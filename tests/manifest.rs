@@ -1,6 +1,10 @@
-//! The manifest's hash, schema and attestation. Its rules are tested by `vectors/node-l2/manifest.json`.
-#![cfg(feature = "nps")]
+//! The manifest's hash, schema, attestation and commands. Its rules are tested by `vectors/node-l2/manifest.json`.
+#![cfg(all(feature = "cli", feature = "nps"))]
 
+mod common;
+
+use common::Project;
+use ed25519_dalek::pkcs8::{EncodePrivateKey, EncodePublicKey, spki::der::pem::LineEnding};
 use ed25519_dalek::{Signer, SigningKey};
 use serde_json::{Value, json};
 use vecrun::node_l2::manifest::{self, Coverage, Details, Manifest, Outcome, Rule, Verdict};
@@ -146,11 +150,67 @@ fn a_new_manifest_has_its_scope_and_summary_and_skips_what_was_not_played() {
 
 #[test]
 fn the_schema_follows_the_types_and_admits_every_sound_manifest() {
-    let schema: Value = serde_json::from_str(include_str!("../schemas/manifest.schema.json")).unwrap();
-    let generated = schemars::schema_for!(Manifest).to_value();
-    assert!(schema == generated, "schemas/manifest.schema.json should be:\n{generated:#}");
+    let schema = schemars::schema_for!(Manifest).to_value();
+    common::assert_generated("schemas/manifest.schema.json", &format!("{schema:#}\n"));
     let validator = jsonschema::validator_for(&schema).unwrap();
     for vector in vectors().iter().filter(|vector| vector["expected"]["verdict"] != "malformed") {
         assert!(validator.is_valid(&vector["input"]["manifest"]), "{}", vector["id"]);
     }
+}
+
+/// As Windows PowerShell saves text.
+fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+fn project() -> Project {
+    Project::new()
+        .with("l2.json", utf16(&format!("{:#}", full_claim())))
+        .with("root.pem", utf16(&key().to_pkcs8_pem(LineEnding::LF).unwrap()))
+        .with("root.pub", utf16(&key().verifying_key().to_public_key_pem(LineEnding::LF).unwrap()))
+}
+
+#[test]
+fn the_commands_take_a_manifest_to_a_verified_attestation() {
+    let project = project();
+    project.vecrun(&["manifest", "check", "l2.json"]).assert(0, "full claim");
+    project.vecrun(&["manifest", "sign", "l2.json", "--key", "root.pem", "--out", "l2.md"]).assert(0, DIGEST);
+    project.write("l2.md", utf16(&project.read("l2.md")));
+    let verify = |key: &str| project.vecrun(&["manifest", "verify", "l2.md", "--public-key", key]);
+    verify("root.pub").assert(0, "verified: harbour 2.4.0");
+    verify(&hex::encode(key().verifying_key())).assert(0, "verified");
+    verify(&hex::encode(SigningKey::from_bytes(&[8; 32]).verifying_key())).assert(1, "not the pinned");
+    verify("root.pem").assert(2, "--public-key must be");
+}
+
+#[test]
+fn check_lists_every_problem_and_tells_malformed_from_not_certified() {
+    let project = project();
+    let check = |text: &str| {
+        project.write("l2.json", text);
+        project.vecrun(&["manifest", "check", "l2.json"])
+    };
+    let vector = |id| {
+        vectors().into_iter().find(|vector| vector["id"] == id).unwrap()["input"]["manifest"].to_string()
+    };
+    check(&vector("failure")).assert(1, "TC-N2-Tls-03 failed\nnot certified:");
+    check(&vector("several-problems"))
+        .assert(1, "/iut/nid: expected a NID")
+        .assert(1, "/summary/fail: expected 1")
+        .assert(1, "TC-N2-Tls-01 is na")
+        .assert(1, "\nmalformed:");
+    check(r#"{"scope": [], "scope": []}"#).assert(1, "duplicate key `scope`").assert(1, "\nmalformed:");
+}
+
+#[test]
+fn sign_writes_nothing_when_it_refuses_and_never_shows_the_key() {
+    let project = project().with("empty.json", "{}");
+    let sign = |file, key, out| project.vecrun(&["manifest", "sign", file, "--key", key, "--out", out]);
+    sign("empty.json", "root.pem", "l2.md").assert(1, "no full claim");
+    sign("l2.json", "root.pub", "l2.md").assert(2, "not an unencrypted Ed25519 private key");
+    sign("l2.json", "root.pem", "root.pem").assert(2, "would be overwritten");
+    let pem = key().to_pkcs8_pem(LineEnding::LF).unwrap();
+    let pasted = sign("l2.json", &pem, "l2.md");
+    assert!(!pasted.assert(2, "--key").stderr.contains(pem.lines().nth(1).unwrap()));
+    assert!(!project.path("l2.md").exists());
 }

@@ -45,6 +45,10 @@ pub(super) async fn start(config: Config) -> Result<Value, Error> {
 
 fn tls_config(config: &Config) -> Result<ServerConfig, Error> {
     let certificates = |path: &Path| CertificateDer::pem_file_iter(path)?.collect::<Result<Vec<_>, _>>();
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, which a node on loopback does not need"
+    )]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let mut roots = RootCertStore::empty();
     for root in certificates(&config.trust_anchor)? {

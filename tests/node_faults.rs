@@ -1,0 +1,114 @@
+//! Every criterion of every scenario can fail: it does on a reference node with the fault that
+//! `node_faults.toml` names for it. That all of them hold on the sound node is tested by the vectors.
+#![cfg(all(feature = "cli", feature = "live"))]
+
+mod common;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
+use std::thread;
+
+use common::Project;
+use serde_json::{Value, json};
+use vecrun::node_l2::{node, player};
+
+/// Plays mostly wait, some of them for a message that the fault keeps from coming.
+const PLAYS_AT_ONCE: usize = 16;
+
+type Criteria = BTreeSet<String>;
+
+/// The criteria that are to fail, by case and fault.
+fn table() -> BTreeMap<String, BTreeMap<String, Criteria>> {
+    toml::from_str(include_str!("node_faults.toml")).unwrap()
+}
+
+/// Each case's file and criteria, by its id.
+fn scenarios() -> BTreeMap<String, (&'static str, Criteria)> {
+    let mut scenarios = BTreeMap::new();
+    for (file, text) in player::SUITE_FILES {
+        for case in serde_json::from_str::<Value>(text).unwrap()["cases"].as_array().unwrap() {
+            let criteria = case["expected"].as_object().unwrap().keys().cloned().collect();
+            scenarios.insert(case["id"].as_str().unwrap().to_owned(), (file, criteria));
+        }
+    }
+    scenarios
+}
+
+#[test]
+fn every_criterion_has_a_fault() {
+    let table = table();
+    for (case, (_, criteria)) in scenarios() {
+        let broken: Criteria =
+            table.get(&case).into_iter().flat_map(BTreeMap::values).flatten().cloned().collect();
+        assert_eq!(broken, criteria, "the criteria of {case} in node_faults.toml, and in its scenario");
+    }
+}
+
+#[test]
+fn every_fault_is_put_to_use() {
+    let used: BTreeSet<_> = table().into_values().flat_map(BTreeMap::into_keys).collect();
+    let offered: BTreeSet<_> = node::faults().into_iter().map(|(name, _)| name).collect();
+    assert_eq!(used.symmetric_difference(&offered).collect::<Vec<_>>(), Vec::<&String>::new());
+}
+
+#[test]
+fn an_unknown_fault_is_a_usage_error() {
+    Project::new()
+        .vecrun(&["reference-node", "--fault", "gremlins"])
+        .assert(2, "no fault is named \"gremlins\"");
+}
+
+#[test]
+fn each_fault_fails_just_its_criteria() {
+    let (table, scenarios) = (table(), scenarios());
+    let rows = table
+        .iter()
+        .flat_map(|(case, faults)| faults.iter().map(move |(fault, criteria)| (case, fault, criteria)));
+    let rows = Mutex::new(rows);
+    let next_row = || rows.lock().unwrap().next();
+    let complaints = Mutex::new(Vec::new());
+    thread::scope(|scope| {
+        for _ in 0..PLAYS_AT_ONCE {
+            scope.spawn(|| {
+                while let Some((case, fault, criteria)) = next_row() {
+                    let result = play(scenarios[case].0, case, fault);
+                    let failed = failed_criteria(&result);
+                    if result["status"] != "fail" || failed != *criteria {
+                        let detail = json!([result["reason"], result["differences"]]);
+                        let complaint =
+                            format!("{case} with {fault} failed {failed:?}, not {criteria:?}\n{detail:#}");
+                        complaints.lock().unwrap().push(complaint);
+                    }
+                }
+            });
+        }
+    });
+    let complaints = complaints.into_inner().unwrap();
+    assert!(complaints.is_empty(), "{}", complaints.join("\n\n"));
+}
+
+/// The report's entry for one case, played against a node with one fault.
+fn play(file: &str, case: &str, fault: &str) -> Value {
+    let shape = if case == "TC-N2-HA-09" { "single-anchor" } else { "multi-anchor" };
+    let config = json!({
+        "paths": [common::repository("vectors/node-l2").join(file)],
+        "implementations": {"faulty": {
+            "launcher": [env!("CARGO_BIN_EXE_vecrun"), "reference-node", "--fault", fault],
+            // The suite's one-second deadlines are too tight for so many plays on a busy machine.
+            // The multiplier stretches the time-out too.
+            "timeout": 3,
+            "node": {"time_multiplier": 2, "roles": [shape, "registry", "ingress", "bridge", "service", "worker"]},
+        }},
+    });
+    let project = Project::new().with("runner.toml", toml::to_string(&config).unwrap());
+    project.run(&["--filter", case]).case(case).clone()
+}
+
+/// The criteria that were judged and did not hold. One that an earlier failure cut off proves nothing.
+fn failed_criteria(result: &Value) -> Criteria {
+    let differences = result["differences"].as_array().into_iter().flatten();
+    differences
+        .filter(|difference| !difference["actual"].as_str().unwrap().starts_with("not reached"))
+        .map(|difference| difference["pointer"].as_str().unwrap().trim_start_matches('/').to_owned())
+        .collect()
+}
