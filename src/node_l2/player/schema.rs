@@ -2,7 +2,10 @@
 
 use std::{borrow::Cow, collections::BTreeMap};
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, schema_for, transform::RecursiveTransform};
+use schemars::{
+    JsonSchema, Schema, SchemaGenerator, schema_for,
+    transform::{RecursiveTransform, Transform},
+};
 use serde_json::{Map, Value, json};
 
 use super::{
@@ -13,7 +16,6 @@ use super::{
 /// Cases to play against a live implementation.
 #[derive(JsonSchema)]
 #[schemars(deny_unknown_fields, title = "vecrun scenario file")]
-#[schemars(transform = RecursiveTransform(allow_references))]
 #[expect(dead_code, reason = "the layout reads the file; this only describes it")]
 struct File {
     #[schemars(rename = "$schema")]
@@ -50,6 +52,7 @@ struct Case {
 /// The schema of a scenario file.
 pub fn schema() -> Schema {
     let mut schema = schema_for!(File);
+    RecursiveTransform(allow_references).transform(&mut schema);
     // Each kind of step is closed, so it has to list the members that all steps may have.
     let common = schema_for!(Common).remove("properties").unwrap_or_default();
     let definitions =

@@ -115,7 +115,13 @@ impl<'a> Play<'a> {
         let mut ended: Option<Stop> = None;
         for (position, step) in steps.iter().enumerate() {
             let stop = ended.clone().or_else(|| self.take(step).err());
-            match (stop, &step.common.criterion) {
+            // A skip would hide the criteria that have already failed.
+            if let Some(Stop::Unsupported(why)) = &stop
+                && score.values().any(Option::is_some)
+            {
+                ended = Some(Stop::Unreached(format!("unsupported: {why}")));
+            }
+            match (ended.clone().or(stop), &step.common.criterion) {
                 (Some(stop), _) if stop.is_fatal() => {
                     return Err(stop.within(format_args!("steps/{position}")));
                 }
@@ -265,16 +271,20 @@ impl<'a> Play<'a> {
         let play = |case: &'a Included| {
             let score =
                 Play::new(player, scenario, &[], notes.clone()).and_then(|play| play.score(&case.steps));
-            let failure =
-                score.map_err(|stop| stop.within(&case.name))?.into_iter().find_map(|(criterion, stop)| {
-                    stop.map(|stop| format!("{} fails {criterion}: {stop}", case.name))
-                });
-            Ok(failure)
+            let failure = |(criterion, stop): (String, Option<Stop>)| {
+                Some(Stop::Unmet(format!("{criterion}: {}", stop?)))
+            };
+            let stop = score.map_or_else(Some, |score| score.into_iter().find_map(failure));
+            stop.map(|stop| stop.within(&case.name))
         };
-        let mut results: Vec<Try<Option<String>>> = Vec::new();
-        parallel::in_order(self.includes, INCLUDED_AT_ONCE, play, |result| results.push(result));
-        let failures: Vec<String> = results.into_iter().filter_map(Result::transpose).collect::<Try<_>>()?;
-        if failures.is_empty() { Ok(()) } else { Err(Stop::Unmet(failures.join("\n"))) }
+        let mut stops = Vec::new();
+        parallel::in_order(self.includes, INCLUDED_AT_ONCE, play, |stop| stops.extend(stop));
+        let failures: Vec<_> = stops.iter().filter(|stop| !stop.is_fatal()).map(Stop::to_string).collect();
+        match stops.iter().find(|stop| matches!(stop, Stop::Error(_))) {
+            Some(error) => Err(error.clone()),
+            None if !failures.is_empty() => Err(Stop::Unmet(failures.join("\n"))),
+            None => stops.pop().map_or(Ok(()), Err),
+        }
     }
 
     fn keep(&mut self, name: Option<&str>, value: Value) {

@@ -1,0 +1,312 @@
+//! The scenario player and `vecrun certify`. That each criterion can fail is in `node_faults.rs`.
+#![cfg(all(feature = "cli", feature = "live"))]
+
+mod common;
+
+use std::{fs, io::ErrorKind, net::TcpListener};
+
+use common::{Project, Report, assert_generated, repository};
+use serde_json::{Value, json};
+use vecrun::node_l2::player;
+
+const IDENTITY: &str = "node.version = '1.0'\nnode.nid = 'urn:nps:node:example.com:one'";
+
+/// A project whose implementation is the reference node with these options.
+fn node(options: &[&str], settings: &str) -> Project {
+    let launcher = json!([&[env!("CARGO_BIN_EXE_vecrun"), "reference-node"], options].concat());
+    Project::new().with("runner.toml", format!("[implementations.one]\nlauncher = {launcher}\n{settings}\n"))
+}
+
+/// A file of cases that expect `criteria` to be met, from each one's id and steps.
+fn scenarios(criteria: &[&str], cases: &[(&str, Value)]) -> String {
+    let expected: Value = criteria.iter().map(|criterion| (*criterion, "met")).collect();
+    let case = |(id, steps): &(&str, Value)| json!({"id": id, "requires": "registry", "steps": steps, "expected": expected});
+    json!({
+        "scenarios": "NPS-Node-L2",
+        "names": {"one": 1},
+        "routines": {"forever": {"steps": [{"run": "forever"}]}},
+        "cases": cases.iter().map(case).collect::<Vec<_>>(),
+    })
+    .to_string()
+}
+
+fn play(criteria: &[&str], cases: &[(&str, Value)]) -> Report {
+    Project::new().with("cases.json", scenarios(criteria, cases)).run(&["cases.json"])
+}
+
+/// What the output says of each criterion that was not met.
+fn unmet(case: &Value) -> Vec<(&str, &str)> {
+    let differences = case["differences"].as_array().unwrap().iter();
+    let mut unmet: Vec<_> = differences
+        .map(|found| (found["pointer"].as_str().unwrap(), found["actual"].as_str().unwrap_or("")))
+        .collect();
+    unmet.sort_unstable();
+    unmet
+}
+
+/// The exit status, and the manifest's entries by their id less `TC-N2-`.
+fn certify(project: &Project) -> (i32, Value) {
+    let finished = project.vecrun(&["certify", "--manifest", "l2.json"]);
+    assert_eq!(project.vecrun(&["manifest", "check", "l2.json"]).status, finished.status, "{finished:#?}");
+    let manifest: Value = serde_json::from_str(&project.read("l2.json")).unwrap();
+    let cases = manifest["cases"].as_array().unwrap().iter();
+    (
+        finished.status,
+        cases.map(|case| (&case["id"].as_str().unwrap()["TC-N2-".len()..], case.clone())).collect(),
+    )
+}
+
+fn ids_with<'a>(cases: &'a Value, result: &str) -> Vec<&'a str> {
+    cases
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter(|(_, case)| case["result"] == result)
+        .map(|(id, _)| id.as_str())
+        .collect()
+}
+
+#[test]
+fn the_reference_node_is_certified_outside_the_checkout() {
+    let (status, cases) = certify(&Project::new());
+    assert_eq!(
+        (status, ids_with(&cases, "pass").len(), ids_with(&cases, "na")),
+        (0, 37, vec!["HA-09"]),
+        "{cases:#}"
+    );
+}
+
+#[test]
+fn roles_and_exceptions_decide_what_is_not_applicable() {
+    let settings = "node.roles = ['single-anchor', 'service']\nnode.exceptions.TC-N2-AaaS-07 = 'No streams.'";
+    let (status, cases) = certify(&node(&[], &format!("{settings}\n{IDENTITY}")));
+    assert_eq!(
+        (status, ids_with(&cases, "pass").len(), ids_with(&cases, "na").len()),
+        (0, 19, 19),
+        "{cases:#}"
+    );
+    assert_eq!(cases["HA-09"]["result"], "pass");
+    assert_eq!(cases["AaaS-07"], json!({"id": "TC-N2-AaaS-07", "result": "na", "message": "No streams."}));
+}
+
+#[test]
+fn a_known_failure_is_a_failure_and_an_unplayed_case_a_skip() {
+    let known = "known_failures = [{case = 'TC-N2-Tls-01', fields = ['/no-alpn-gets-alert-120'], reason = 'Lax TLS.'}]";
+    let project =
+        node(&["--fault", "alpn-optional"], &format!("node.roles = ['ingress']\n{IDENTITY}\n{known}"));
+    let (status, cases) = certify(&project);
+    assert_eq!((status, ids_with(&cases, "fail")), (1, vec!["Tls-01"]), "{cases:#}");
+    assert_eq!(cases["Tls-01"]["message"], "Not met: no-alpn-gets-alert-120. Lax TLS.");
+    assert_eq!(ids_with(&cases, "pass"), ["Tls-02", "Tls-03", "Tls-04"]);
+    for id in ["AaaS-01", "AaaS-07", "AnchorTopo-01", "HA-09"] {
+        assert_eq!(cases[id]["result"], "skip", "{id}");
+    }
+}
+
+#[test]
+fn a_profile_that_makes_no_manifest_is_refused() {
+    for (settings, complaint) in [
+        (IDENTITY.to_owned(), "lists its `roles`"),
+        ("node.roles = ['bridge']".to_owned(), "needs a `version`"),
+        (format!("node.roles = ['single-anchor', 'multi-anchor']\n{IDENTITY}"), "declares both"),
+        (
+            format!("node.roles = ['bridge']\nnode.exceptions.TC-N2-AaaS-01 = 'No.'\n{IDENTITY}"),
+            "only TC-N2-AaaS-06",
+        ),
+        ("node.roles = ['bridge']\nnode.time_multiplier = 0".to_owned(), "time_multiplier"),
+    ] {
+        let project = node(&[], &settings);
+        project.vecrun(&["certify", "--manifest", "l2.json"]).assert(2, complaint);
+        assert!(!project.path("l2.json").exists());
+    }
+}
+
+#[test]
+fn the_handshake_vectors_hold_over_the_wire() {
+    let vectors = repository("vectors/nps/ncp/native_server_handshake.json");
+    let report = node(&[], "node.roles = ['native-server']").run(&[vectors.to_str().unwrap()]);
+    assert_eq!(report.status, 0, "{:#}", report.json["cases"]);
+    report.assert("native_server.001", "pass", "").assert(
+        "default_length.over",
+        "skip",
+        "cannot be put on the wire",
+    );
+    assert_eq!(report.case("native_server.004")["unchecked"], json!(["/diagnostic_error"]));
+    assert_eq!(report.json["summary"]["skip"], 1);
+}
+
+#[test]
+fn a_failure_names_the_criterion_and_shows_the_exchange() {
+    let topology = repository("vectors/node-l2/topology.json");
+    let project = node(&["--fault", "depth-ignored"], "node.roles = ['single-anchor']");
+    let report = project.run(&[topology.to_str().unwrap(), "--filter", "AnchorTopo-05", "--filter", "HA-09"]);
+    let (criterion, why) = unmet(report.case("AnchorTopo-05"))[0];
+    assert_eq!(criterion, "/error-is-depth-unsupported");
+    for part in ["→ POST /query", r#""depth":4"#, "← ", r#""status":200"#] {
+        assert!(why.contains(part), "{why}");
+    }
+    let [("/topology-cases-still-pass", why)] = unmet(report.case("HA-09"))[..] else {
+        panic!("{report:#?}")
+    };
+    assert!(why.starts_with("TC-N2-AnchorTopo-05: error-is-depth-unsupported"), "{why}");
+}
+
+#[test]
+fn only_a_step_without_a_criterion_ends_the_play() {
+    let (wrong, right) = (
+        json!({"criterion": "a", "check": "one", "matches": 2}),
+        json!({"criterion": "b", "check": "one", "matches": 1}),
+    );
+    let report = play(
+        &["a", "b"],
+        &[
+            ("goes on", json!([wrong, {"criterion": "a", "check": "one", "matches": 1}, right])),
+            (
+                "ends",
+                json!([{"criterion": "a", "check": "one", "matches": 1}, {"check": "one", "matches": 2}, right]),
+            ),
+            ("unset", json!([{"criterion": "a", "check": "nothing", "matches": null}, right])),
+            ("forgotten", json!([right])),
+        ],
+    );
+    assert_eq!(unmet(report.case("goes on")), [("/a", "one: expected 2, got 1")]);
+    assert_eq!(unmet(report.case("ends")), [("/b", "not reached: steps/1: one: expected 2, got 1")]);
+    assert_eq!(unmet(report.case("unset")), [("/a", "not reached: no earlier step gave `nothing`")]);
+    assert_eq!(unmet(report.case("forgotten")), [("/a", "")]);
+}
+
+#[test]
+fn a_missing_endpoint_is_a_skip_unless_a_criterion_has_failed() {
+    let start =
+        json!({"start": "registry", "config": {"nid": "urn:nps:node:example.com:one", "member_keys": {}}});
+    let steps = |one| json!([start, {"criterion": "a", "check": "one", "matches": one}, {"criterion": "b", "call": "${endpoints.mcp}"}]);
+    let report = play(&["a", "b"], &[("sound", steps(1)), ("failed", steps(2))]);
+    report.assert("sound", "skip", "no `mcp` endpoint").assert("failed", "fail", "");
+}
+
+#[test]
+fn a_broken_scenario_is_an_error() {
+    let broken = [
+        ("a step needs one of", json!([{"criterion": "a", "chekc": "one"}])),
+        ("unknown field `matchs`", json!([{"criterion": "a", "receive": "one", "matchs": 1}])),
+        ("missing field `matches`", json!([{"criterion": "a", "check": "one"}])),
+        (
+            "is not an operator",
+            json!([{"criterion": "a", "check": "one", "matches": {"$not": {"$near": 1}}}]),
+        ),
+        (
+            "the last step needs",
+            json!([{"criterion": "a", "check": "one", "matches": 1}, {"check": "one", "matches": 2}]),
+        ),
+        ("nest deeper", json!([{"criterion": "a", "run": "forever"}])),
+        ("there are no `includes`", json!([{"criterion": "a", "play": "includes"}])),
+        (
+            "belongs on a case's own step",
+            json!([{"criterion": "a", "warning": "w", "check": "one", "matches": 2}]),
+        ),
+    ];
+    let report = play(&["a"], &broken);
+    for (complaint, _) in broken {
+        report.assert(complaint, "error", complaint);
+    }
+}
+
+#[test]
+fn json_lines_are_accepted_with_a_warning_and_a_late_message_is_not() {
+    let steps = |within_ms: u32| {
+        json!([
+            {"listen": "mock", "routes": [
+                {"when": {"path": "/first"}, "reply": {"body": {}}},
+                {"when": {}, "delay_ms": 50, "reply": {"lines": [{"beat": true}, {"seq": 1}]}}]},
+            {"call": "${mock.url}/first", "as": "first"},
+            {"stream": "${mock.url}", "as": "events", "ignore": {"body": {"beat": true}}},
+            {"criterion": "a", "receive": "events", "within_ms": within_ms, "of": "first", "matches": {"content": {"seq": 1}}},
+            {"criterion": "a", "receive": "events", "matches": {"closed": true}},
+        ])
+    };
+    let report = play(&["a"], &[("in time", steps(60_000)), ("late", steps(10))]);
+    report.assert("in time", "pass", "");
+    assert!(
+        report.case("in time")["notes"][0].as_str().unwrap().starts_with("warning: the stream is JSON lines")
+    );
+    assert!(unmet(report.case("late"))[0].1.ends_with("the limit is 10 ms"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_launcher_that_misbehaves_gives_no_verdict() {
+    let steps =
+        json!([{"start": "registry", "config": {}}, {"criterion": "a", "check": "one", "matches": 1}]);
+    let crash_later = json!([{"start": "registry", "config": {}}, {"criterion": "a", "control": {"operation": "quorum", "available": 1}}]);
+    for (script, timeout, steps, status, reason) in [
+        (r#"read line; echo '{"ok": {}}'; read line"#, 10.0, &steps, "pass", ""),
+        (r#"read line; echo '{"unsupported": "no registry"}'"#, 10.0, &steps, "skip", "no registry"),
+        (r#"read line; echo '{"error": "no port"}'"#, 10.0, &steps, "error", "failed: no port"),
+        (
+            "read line; echo listening; read line",
+            10.0,
+            &steps,
+            "error",
+            "not one of ok, unsupported and error",
+        ),
+        ("read line; read line", 0.2, &steps, "error", "timed out"),
+        ("exit 3", 10.0, &steps, "error", "exit status: 3"),
+        (r#"read line; echo '{"ok": {}}'; read line; exit 4"#, 10.0, &crash_later, "error", "exit status: 4"),
+    ] {
+        let config = format!(
+            "[implementations.one]\nlauncher = {}\ntimeout = {timeout}\nnode.roles = ['registry']",
+            json!(script)
+        );
+        let project = Project::new()
+            .with("runner.toml", config)
+            .with("vectors/a.json", scenarios(&["a"], &[("case", steps.clone())]));
+        project.run(&[]).assert("case", status, reason);
+    }
+}
+
+#[test]
+fn an_address_that_is_not_a_loopback_literal_is_refused() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("localhost:{}", listener.local_addr().unwrap().port());
+    let cases = [
+        ("call", json!([{"criterion": "a", "call": format!("http://{address}")}])),
+        ("stream", json!([{"criterion": "a", "stream": format!("http://{address}"), "as": "x"}])),
+        ("connect", json!([{"criterion": "a", "connect": address, "as": "x"}])),
+        ("grpc", json!([{"criterion": "a", "grpc": address, "action_id": "x", "params": {}}])),
+    ];
+    let report = play(&["a"], &cases);
+    for (step, _) in cases {
+        report.assert(step, "error", "is not a loopback endpoint");
+    }
+    listener.set_nonblocking(true).unwrap();
+    assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+}
+
+#[test]
+fn scenarios_go_to_no_adapter() {
+    let case = ("case", json!([{"criterion": "a", "check": "one", "matches": 1}]));
+    let project = Project::new().with("cases.json", scenarios(&["a"], &[case]));
+    assert_eq!(project.vecrun(&["requests", "cases.json"]).stdout, "");
+    project.run(&["cases.json", "--impl-cmd", "exit 1"]).assert("case", "skip", "does not offer");
+}
+
+#[test]
+fn the_manual_s_scenario_passes() {
+    let page = fs::read_to_string(repository("docs/scenarios.md")).unwrap();
+    let example = page.split("```").nth(1).unwrap().strip_prefix("json").unwrap();
+    Project::new().with("example.json", example).run(&["example.json"]).assert("empty-cluster", "pass", "");
+}
+
+#[test]
+fn the_schema_is_current_and_fits_the_suite() {
+    let schema = player::schema().to_value();
+    assert_generated("schemas/scenario.schema.json", &format!("{schema:#}\n"));
+    let validator = jsonschema::validator_for(&schema).unwrap();
+    for (name, text) in player::SUITE_FILES {
+        validator
+            .validate(&serde_json::from_str(text).unwrap())
+            .unwrap_or_else(|error| panic!("{name}: {error}"));
+        let misspelt = text.replacen(r#""criterion":"#, r#""critrion":"#, 1);
+        assert!(!validator.is_valid(&serde_json::from_str(&misspelt).unwrap()), "{name}");
+    }
+}
