@@ -142,8 +142,11 @@ fn a_failure_names_the_criterion_and_shows_the_exchange() {
     let report = project.run(&[topology.to_str().unwrap(), "--filter", "AnchorTopo-05", "--filter", "HA-09"]);
     let (criterion, why) = unmet(report.case("AnchorTopo-05"))[0];
     assert_eq!(criterion, "/error-is-depth-unsupported");
+    assert!(why.starts_with("refusal.body.error: expected"), "{why}");
+    let notes = &report.case("AnchorTopo-05")["notes"];
+    let exchange = [0, 1].map(|line| notes[line].as_str().unwrap()).concat();
     for part in ["→ POST /query", r#""depth":4"#, "← ", r#""status":200"#] {
-        assert!(why.contains(part), "{why}");
+        assert!(exchange.contains(part), "{exchange}");
     }
     let [("/topology-cases-still-pass", why)] = unmet(report.case("HA-09"))[..] else {
         panic!("{report:#?}")

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use serde_json::Value;
 
-use super::Play;
+use super::{Play, RECEIVED, SENT};
 use crate::node_l2::player::{
     inbox::clock_ms,
     pattern::{self, Mismatch},
@@ -117,10 +117,10 @@ impl Play<'_> {
         };
         let mut why = format!("{place}{path}: {difference}");
         if let Some(request) = message["request"].as_str() {
-            why += &format!("\n→ {}", brief(&request));
+            why += &format!("\n{SENT} {}", brief(&request));
         }
         if message["at_ms"].is_u64() {
-            why += &format!("\n← {}", brief(&essence(message)));
+            why += &format!("\n{RECEIVED} {}", brief(&essence(message)));
         }
         Err(Stop::Unmet(why))
     }

@@ -32,6 +32,9 @@ use crate::{
 };
 
 const MET: &str = "met";
+/// These begin the lines of a failure that show the exchange.
+const SENT: char = '→';
+const RECEIVED: char = '←';
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 /// How deep routines and polls may nest.
 const MOST_DEPTH: usize = 16;
@@ -46,12 +49,20 @@ type Score = BTreeMap<String, Option<Stop>>;
 pub(super) fn answer(player: &Player, scenario: &Scenario) -> Try<Answer> {
     let (notes, noted) = mpsc::channel();
     let score = Play::new(player, scenario, &scenario.includes, notes)?.score(&scenario.steps)?;
-    let output: Value = score
-        .into_iter()
-        .map(|(criterion, stop)| (criterion, stop.map_or(MET.into(), |stop| stop.to_string())))
-        .collect();
     let binding = (!scenario.binding.is_empty()).then(|| format!("binding: {}", scenario.binding.join("; ")));
-    let notes = binding.into_iter().chain(noted.try_iter().collect::<BTreeSet<_>>()).collect();
+    let mut notes: Vec<_> = binding.into_iter().chain(noted.try_iter().collect::<BTreeSet<_>>()).collect();
+    let mut output = json!({});
+    let mut shown = BTreeSet::new();
+    for (criterion, stop) in score {
+        let text = stop.map_or(MET.into(), |stop| stop.to_string());
+        // The exchange is JSON, which is hard to read once it is quoted as a string of the output.
+        let (exchange, why): (Vec<_>, Vec<_>) =
+            text.lines().partition(|line| line.starts_with([SENT, RECEIVED]));
+        if shown.insert(exchange.concat()) {
+            notes.extend(exchange.iter().map(|line| format!("{criterion} {line}")));
+        }
+        output[criterion] = why.join("; ").into();
+    }
     Ok(Answer { notes, ..Outcome::Output(output.to_string()).into() })
 }
 
