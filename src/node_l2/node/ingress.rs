@@ -55,7 +55,8 @@ fn tls_config(config: &Config) -> Result<ServerConfig, Error> {
         roots.add(root)?;
     }
     let mut clients = WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone());
-    if Fault::ClientCertificateOptional.is_on() {
+    let lax = [Fault::ClientCertificateOptional, Fault::AnonymousClientKept, Fault::AnonymousHelloForwarded];
+    if lax.into_iter().any(Fault::is_on) {
         clients = clients.allow_unauthenticated();
     }
     let mut clients = clients.build()?;
@@ -80,6 +81,9 @@ async fn session(stream: TcpStream, tls: Arc<ServerConfig>, backend: String) -> 
         return Ok(());
     };
     let nid = client.get_ref().1.peer_certificates().and_then(|chain| subject_nid(chain.first()?));
+    if nid.is_none() && Fault::AnonymousClientKept.is_on() {
+        std::future::pending::<()>().await;
+    }
     let (mut from_backend, mut to_backend) = loopback::connect(&backend).await?.into_split();
     let (mut from_client, to_client) = tokio::io::split(client);
     // Both directions write to the client, a whole frame at a time.
@@ -113,13 +117,15 @@ async fn handshake(
     mut tls: Arc<ServerConfig>,
 ) -> io::Result<Option<TlsStream<TcpStream>>> {
     let mut opening = LazyConfigAcceptor::new(Acceptor::default(), stream).await?;
-    if opening.client_hello().alpn().is_none() && !Fault::AlpnOptional.is_on() {
+    let offered: Vec<_> = opening.client_hello().alpn().into_iter().flatten().map(<[u8]>::to_vec).collect();
+    if offered.is_empty() && !Fault::AlpnOptional.is_on() {
         opening.io.write_all(&NO_APPLICATION_PROTOCOL).await?;
         return tcp::close(opening.io).await.map(|()| None);
     }
     if Fault::AnyAlpnAccepted.is_on() {
-        let offered = opening.client_hello().alpn().into_iter().flatten().map(<[u8]>::to_vec).collect();
         Arc::make_mut(&mut tls).alpn_protocols = offered;
+    } else if Fault::AlpnUnconfirmed.is_on() && offered == [ALPN] {
+        Arc::make_mut(&mut tls).alpn_protocols.clear();
     }
     opening.into_stream(tls).await.map(Some)
 }
@@ -159,6 +165,9 @@ async fn forward(
         };
         if !withheld {
             backend.write_all(&bytes).await?;
+        }
+        if certified_nid.is_none() && Fault::AnonymousHelloForwarded.is_on() {
+            break;
         }
         if impostor {
             return Ok(Some(Refusal::new(NID_MISMATCH, "the IdentFrame's NID is not the certificate's")));

@@ -85,6 +85,9 @@ impl Nodes {
             matching = others.into_iter().filter(|action| action.has_bare_name(name)).collect();
         }
         if matching.len() > 1 && !Fault::AmbiguityResolved.is_on() {
+            if Fault::AmbiguousCallMade.is_on() {
+                self.call(&matching[0], params).await?;
+            }
             let mut candidates: Vec<_> = matching.iter().map(Action::qualified_name).collect();
             candidates.extend(Fault::AmbiguityErrorVaries.is_on().then(new_id));
             return Err(Refusal::new(BAD_NAME, format_args!("{name} could be {}", candidates.join(" or "))));
@@ -92,6 +95,10 @@ impl Nodes {
         let action = matching
             .first()
             .ok_or_else(|| Refusal::new(UNKNOWN_TOOL, format_args!("no action is named {name:?}")))?;
+        self.call(action, params).await
+    }
+
+    async fn call(&self, action: &Action<'_>, params: &Value) -> Result<Value, Refusal> {
         let params = if params.is_null() { &json!({}) } else { params };
         let frame = json!({"frame": "0x11", "action_id": action.id, "params": params});
         self.answer(nwp::post(&format!("{}/invoke", action.node.url), FRAME_TYPE, frame)).await

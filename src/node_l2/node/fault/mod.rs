@@ -76,12 +76,18 @@ pub(super) enum Fault {
     SplitSpreads,
     /// No application protocol is negotiated.
     AlpnIgnored,
+    /// `nps/1.0` is accepted, but not confirmed to the client.
+    AlpnUnconfirmed,
     /// A client that offers no application protocol is let in.
     AlpnOptional,
     /// Whichever application protocol is offered is agreed to.
     AnyAlpnAccepted,
     /// A client without a certificate is let in.
     ClientCertificateOptional,
+    /// A client without a certificate is neither served nor turned away.
+    AnonymousClientKept,
+    /// A client without a certificate is turned away only after its Hello has been forwarded.
+    AnonymousHelloForwarded,
     /// A client certificate need not chain to the trust anchor.
     AnyIssuerTrusted,
     /// The HelloFrame does not reach the backend.
@@ -102,6 +108,8 @@ pub(super) enum Fault {
     BareNamesRefused,
     /// A bare name that fits two actions calls the first.
     AmbiguityResolved,
+    /// A bare name that fits two actions is refused, but the first is called all the same.
+    AmbiguousCallMade,
     /// The error for an ambiguous name is different each time.
     AmbiguityErrorVaries,
     /// A gRPC client must say which node it means.
