@@ -11,6 +11,7 @@ mod list;
 #[cfg(feature = "nps")]
 mod manifest;
 mod output;
+mod publish;
 mod report;
 mod requests;
 mod run;

@@ -1,12 +1,26 @@
 //! `vecrun report`.
 
-use std::process::ExitCode;
+use std::{mem, path::PathBuf, process::ExitCode};
 
-use super::Failure;
+use clap::Args;
 
-#[derive(clap::Args)]
-pub(super) struct Arguments {}
+use super::{Failure, publish::Publishing};
+use crate::report::merge;
 
-pub(super) fn run(_: &Arguments) -> Result<ExitCode, Failure> {
-    Err(Failure::Usage("`vecrun report` is not implemented".into()))
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// Reports from `vecrun run --format json`, or merged before
+    #[arg(value_name = "REPORT.json", required = true)]
+    reports: Vec<PathBuf>,
+    #[command(flatten)]
+    publishing: Publishing,
+}
+
+pub(super) fn run(Arguments { reports, publishing }: &Arguments) -> Result<ExitCode, Failure> {
+    publishing.protect(reports.iter().map(PathBuf::as_path))?;
+    let mut report = merge::merge(reports)?;
+    // Publishing counts the results again as it goes.
+    let count = mem::take(&mut report.summary).total();
+    let results = mem::take(&mut report.cases);
+    publishing.publish(report, count, |deliver| results.into_iter().for_each(deliver))
 }

@@ -1,25 +1,20 @@
 //! `vecrun run`.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-    process::ExitCode,
-};
+use std::{path::PathBuf, process::ExitCode};
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::{
     Failure,
     arguments::{Chosen, Implementations, Selection, option},
-    exit_status, output,
-    terminal::{self, Progress, TextReport},
+    publish::Publishing,
 };
 use crate::{
-    plan::{Entry, Hashing, Plan},
+    plan::{Entry, Plan},
     problem::shell_word,
     process::interrupt,
     report::{Report, Shard},
-    runner::{Detail, Runner},
+    runner::Runner,
     strays,
 };
 
@@ -27,12 +22,8 @@ use crate::{
 pub(super) struct Arguments {
     #[command(flatten)]
     selection: Selection,
-    /// The report's format
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
-    /// Write the report to this file; the text report still goes to standard output
-    #[arg(long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    publishing: Publishing,
     /// Run only the Kth of N equal parts; `vecrun report` joins their JSON reports
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -40,86 +31,42 @@ pub(super) struct Arguments {
     implementations: Implementations,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
-
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let Arguments { selection, format, output: destination, shard, implementations } = arguments;
+    let Arguments { selection, publishing, shard, implementations } = arguments;
     let mut project = selection.project.open()?;
     let chosen = implementations.choose(&mut project)?;
-    let keeps_results = *format != Format::Text || destination.is_some();
-    let (hashing, detail) =
-        if keeps_results { (Hashing::Record, Detail::Full) } else { (Hashing::Skip, Detail::Brief) };
-    let plan = selection.load(&project, hashing)?;
-    if let Some(destination) = destination {
-        let vector_files = plan.files.iter().filter(|file| file.document.is_some()).map(|file| &file.path);
-        let inputs =
-            vector_files.chain(&selection.paths).chain(&implementations.answers).chain(&project.config_path);
-        output::protect(destination, inputs.map(PathBuf::as_path))?;
-    }
+    let plan = selection.load(&project, publishing.hashing())?;
+    let vector_files = plan.files.iter().filter(|file| file.document.is_some()).map(|file| &file.path);
+    let inputs = vector_files
+        .chain(&selection.paths)
+        .chain(&implementations.answers)
+        .chain(&implementations.known_failures)
+        .chain(&project.config_path);
+    publishing.protect(inputs.map(PathBuf::as_path))?;
 
-    let selected: Vec<_> = plan.entries().filter(|entry| selection.includes(*entry)).collect();
+    let mut selected: Vec<_> = plan.entries().filter(|entry| selection.includes(*entry)).collect();
     let wants_strays =
-        shard.is_none_or(|shard| shard.index == 1) && (!selection.exact || selected.is_empty());
+        shard.as_ref().is_none_or(Shard::reports_strays) && (!selection.exact || selected.is_empty());
     let strays: Vec<_> = chosen
         .iter()
         .map(|chosen| wants_strays.then(|| strays::find(&project, &plan, &chosen.subject)))
         .collect();
     selection.require_matches(plan.entries().chain(strays.iter().flatten().flat_map(Plan::entries)))?;
     let mut report = Report::new(&plan, chosen.iter().map(|chosen| chosen.subject.name.clone()).collect());
-    report.shard = shard.map(|shard| Shard { selected: selected.len(), ..shard });
-    let (first, stride) = shard.map_or((0, 1), |shard| (shard.index - 1, shard.count));
-    let selected: Vec<_> = selected.into_iter().skip(first).step_by(stride).collect();
+    report.shard = shard.as_ref().map(|shard| shard.narrow(&mut selected));
 
-    let shows_text = *format == Format::Text || destination.is_some();
-    let mut text = shows_text.then(|| TextReport::new(&report.implementations, terminal::wants_colour()));
-    let mut written = Ok(());
-    let mut progress = Progress::new(selected.len() * chosen.len());
     interrupt::listen();
-    for (chosen, strays) in chosen.into_iter().zip(&strays) {
-        let strays = strays.iter().flat_map(Plan::entries).filter(|entry| selection.includes(*entry));
-        let entries: Vec<_> = selected.iter().copied().chain(strays).collect();
-        let rerun = |entry: Entry<'_>| rerun_command(selection, &chosen, entry);
-        let runner =
-            Runner { project: &project, subject: &chosen.subject, detail, most_workers: None, rerun: &rerun };
-        runner.run(&entries, |result| {
-            progress.advance(1);
-            if let Some(block) = text.as_mut().and_then(|text| text.add(&result))
-                && written.is_ok()
-            {
-                written = progress.aside(|| output::Stdout.write_all(block.as_bytes()));
-            }
-            if keeps_results { report.add(result) } else { report.summary.add(result.status) }
-        });
-    }
-    drop(progress);
-
-    if keeps_results {
-        output::write(destination.as_deref(), |out| render(&report, *format, out))?;
-    }
-    if let Some(text) = text {
-        output::write(None, |out| written.and_then(|()| text.finish(out, report.summary)))?;
-    }
-    Ok(exit_status(report.summary.is_green()))
-}
-
-fn render(report: &Report, format: Format, out: &mut dyn Write) -> io::Result<()> {
-    match format {
-        Format::Text => {
-            let mut text = TextReport::new(&report.implementations, false);
-            for block in report.cases.iter().filter_map(|result| text.add(result)) {
-                out.write_all(block.as_bytes())?;
-            }
-            text.finish(out, report.summary)
+    let detail = publishing.detail();
+    publishing.publish(report, selected.len() * chosen.len(), |deliver| {
+        for (chosen, strays) in chosen.into_iter().zip(&strays) {
+            let strays = strays.iter().flat_map(Plan::entries).filter(|entry| selection.includes(*entry));
+            let entries: Vec<_> = selected.iter().copied().chain(strays).collect();
+            let rerun = |entry: Entry<'_>| rerun_command(selection, &chosen, entry);
+            let subject = &chosen.subject;
+            Runner { project: &project, subject, detail, most_workers: None, rerun: &rerun }
+                .run(&entries, &mut *deliver);
         }
-        Format::Json => {
-            serde_json::to_writer(&mut *out, report)?;
-            writeln!(out)
-        }
-    }
+    })
 }
 
 /// None for a fault outside the vectors, which no one case shows.

@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::{
     problem::printable,
-    report::{CaseResult, Status, Summary, text},
+    report::{CaseResult, Report, Status, Summary, render::Renderer, text},
 };
 
 pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -77,13 +77,8 @@ impl TextReport {
             let cases = if summary.total() == 1 { "case" } else { "cases" };
             writeln!(out, "{}: {} {cases}: {}", printable(name), summary.total(), counts.join(", "))?;
         }
-        let (status, outcome) = match total.fail + total.error {
-            0 if total.is_green() => (Status::Pass, "ok"),
-            0 => (Status::Fail, "FAILED: nothing was checked"),
-            _ => (Status::Fail, "FAILED"),
-        };
-        let style = self.style(status);
-        writeln!(out, "{style}{outcome}{style:#}")
+        let style = self.style(if total.is_green() { Status::Pass } else { Status::Fail });
+        writeln!(out, "{style}{}{style:#}", total.outcome())
     }
 
     fn heading(&self, status: Status, case: &str, implementation: &str) -> String {
@@ -99,6 +94,24 @@ impl TextReport {
             Status::Partial | Status::KnownFailure | Status::Skip => NOTABLE,
             Status::Fail | Status::Error => BAD,
         }
+    }
+}
+
+/// In a file, which outlasts the vectors that it speaks of, the text also says which those were.
+impl Renderer for TextReport {
+    fn begin(&mut self, report: &Report, out: &mut dyn Write) -> io::Result<()> {
+        for file in &report.files {
+            writeln!(out, "{}  {}", printable(&file.sha256), printable(&file.file))?;
+        }
+        writeln!(out)
+    }
+
+    fn case(&mut self, result: &CaseResult, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(self.add(result).unwrap_or_default().as_bytes())
+    }
+
+    fn end(&mut self, report: &Report, out: &mut dyn Write) -> io::Result<()> {
+        self.finish(out, report.summary)
     }
 }
 

@@ -1,13 +1,19 @@
 //! Verdicts, and the ways to show them. Reports decide nothing.
 
+#[cfg(feature = "cli")]
+pub(crate) mod merge;
+#[cfg(feature = "cli")]
+pub(crate) mod render;
+mod shard;
 pub(crate) mod text;
 
-use std::{fmt, str::FromStr};
+use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
+pub use self::shard::Shard;
 use crate::{Location, plan::Plan};
 
 /// The version of the JSON report's format that this release writes.
@@ -42,12 +48,16 @@ impl Report {
             .files
             .iter()
             .filter_map(|file| Some(FileRecord { file: file.label.clone(), sha256: file.sha256.clone()? }));
+        Self::of_files(files.collect(), implementations)
+    }
+
+    fn of_files(files: Vec<FileRecord>, implementations: Vec<String>) -> Self {
         Self {
             format: FORMAT,
             vecrun: env!("CARGO_PKG_VERSION").to_owned(),
             implementations,
             shard: None,
-            files: files.collect(),
+            files,
             summary: Summary::default(),
             cases: Vec::new(),
         }
@@ -67,31 +77,6 @@ pub struct FileRecord {
     pub file: String,
     /// The SHA-256 of its bytes, in hex.
     pub sha256: String,
-}
-
-/// One of several parts of a run: every `count`th case, from the `index`th on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Shard {
-    /// Which part, from 1.
-    pub index: usize,
-    /// How many parts there are.
-    pub count: usize,
-    /// How many cases all the parts select together, for each implementation.
-    pub selected: usize,
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers =
-            text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-        let numbers = numbers.filter(|(index, count)| (1..=*count).contains(index));
-        numbers
-            .map(|(index, count)| Self { index, count, selected: 0 })
-            .ok_or("write K/N, with K from 1 to N")
-    }
 }
 
 /// The verdict on one case for one implementation.
@@ -218,6 +203,16 @@ impl Summary {
     /// Whether the run is green: nothing failed, and something was checked.
     pub fn is_green(self) -> bool {
         self.fail + self.error == 0 && self.total() > self.skip
+    }
+
+    /// The outcome in a word or a few.
+    #[cfg(feature = "cli")]
+    pub(crate) fn outcome(self) -> &'static str {
+        match self.fail + self.error {
+            0 if self.is_green() => "ok",
+            0 => "FAILED: nothing was checked",
+            _ => "FAILED",
+        }
     }
 
     fn counter(&mut self, status: Status) -> &mut usize {

@@ -49,7 +49,7 @@ fn describe(difference: &Difference) -> [String; 3] {
 }
 
 /// At most `length` characters from `start` on, with `…` for what is left out.
-fn window(text: &str, start: usize, length: usize) -> String {
+pub(super) fn window(text: &str, start: usize, length: usize) -> String {
     let mut rest = text.chars().skip(start);
     let shown: String = rest.by_ref().take(length).collect();
     format!("{}{shown}{}", if start > 0 { "…" } else { "" }, if rest.next().is_some() { "…" } else { "" })

@@ -1,0 +1,143 @@
+//! From results to a report and an exit status, for `vecrun run` and `vecrun report`.
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use clap::{Args, ValueEnum};
+
+use super::{
+    Failure, exit_status, output,
+    terminal::{self, Progress, TextReport},
+};
+use crate::{
+    plan::Hashing,
+    report::{
+        CaseResult, Report,
+        render::{Html, Json, Junit, Markdown, Renderer},
+    },
+    runner::Detail,
+};
+
+/// Which report, and where to.
+#[derive(Args)]
+pub(super) struct Publishing {
+    /// The report's format [default: by the extension of --output, or else text]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Write the report to this file; the text report still goes to standard output
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// For a terminal
+    Text,
+    /// Everything, for scripts and `vecrun report` (.json)
+    Json,
+    /// For CI systems (.xml)
+    Junit,
+    /// For a CI job summary (.md)
+    Markdown,
+    /// One self-contained page with the matrix of cases by implementations (.html)
+    Html,
+}
+
+impl Format {
+    fn of_file(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "json" => Some(Self::Json),
+            "xml" => Some(Self::Junit),
+            "md" | "markdown" => Some(Self::Markdown),
+            "html" | "htm" => Some(Self::Html),
+            _ => None,
+        }
+    }
+
+    fn renderer(self, report: &Report) -> Box<dyn Renderer> {
+        match self {
+            Self::Text => Box::new(TextReport::new(&report.implementations, false)),
+            Self::Json => Box::<Json>::default(),
+            Self::Junit => Box::<Junit>::default(),
+            Self::Markdown => Box::<Markdown>::default(),
+            Self::Html => Box::<Html>::default(),
+        }
+    }
+}
+
+impl Publishing {
+    /// Whether the report needs each file's SHA-256.
+    pub fn hashing(&self) -> Hashing {
+        if self.has_document() { Hashing::Record } else { Hashing::Skip }
+    }
+
+    /// How much the report needs of each result.
+    pub fn detail(&self) -> Detail {
+        match self.format() {
+            Format::Json | Format::Html => Detail::Full,
+            Format::Text | Format::Junit | Format::Markdown => Detail::Brief,
+        }
+    }
+
+    /// Refuses to write the report over one of `inputs`.
+    pub fn protect<'a>(&self, inputs: impl Iterator<Item = &'a Path>) -> Result<(), Failure> {
+        self.output.as_ref().map_or(Ok(()), |path| output::protect(path, inputs))
+    }
+
+    /// Reports the results, about `expected` of them, that `produce` delivers. `report` has none yet.
+    ///
+    /// The file is opened first, so that a wrong path costs no run.
+    pub fn publish(
+        &self,
+        mut report: Report,
+        expected: usize,
+        produce: impl FnOnce(&mut dyn FnMut(CaseResult)),
+    ) -> Result<ExitCode, Failure> {
+        let shows_text = self.format() == Format::Text || self.output.is_some();
+        let mut text = shows_text.then(|| TextReport::new(&report.implementations, terminal::wants_colour()));
+        let mut shown = Ok(());
+        let follow = |report: &mut Report, render: &mut dyn FnMut(&CaseResult)| {
+            let mut progress = Progress::new(expected);
+            produce(&mut |result| {
+                progress.advance(1);
+                report.summary.add(result.status);
+                if let Some(block) = text.as_mut().and_then(|text| text.add(&result))
+                    && shown.is_ok()
+                {
+                    shown = progress.aside(|| output::Stdout.write_all(block.as_bytes()));
+                }
+                render(&result);
+            });
+        };
+        if self.has_document() {
+            let mut renderer = self.format().renderer(&report);
+            output::write(self.output.as_deref(), |out| {
+                let mut written = renderer.begin(&report, out);
+                follow(&mut report, &mut |result| {
+                    if written.is_ok() {
+                        written = renderer.case(result, out);
+                    }
+                });
+                written.and_then(|()| renderer.end(&report, out))
+            })?;
+        } else {
+            follow(&mut report, &mut |_| {});
+        }
+        if let Some(text) = text {
+            output::write(None, |out| shown.and_then(|()| text.finish(out, report.summary)))?;
+        }
+        Ok(exit_status(report.summary.is_green()))
+    }
+
+    fn format(&self) -> Format {
+        self.format.or_else(|| Format::of_file(self.output.as_ref()?)).unwrap_or(Format::Text)
+    }
+
+    /// Whether there is more to write than the terminal's text.
+    fn has_document(&self) -> bool {
+        self.format() != Format::Text || self.output.is_some()
+    }
+}

@@ -1,0 +1,68 @@
+//! A run split into parts.
+
+use std::{fmt, str::FromStr};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// One of several parts of a run: every `count`th case, from the `index`th on.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Shard {
+    /// Which part, from 1.
+    pub index: usize,
+    /// How many parts there are.
+    pub count: usize,
+    /// How many cases all the parts select together, for each implementation.
+    pub selected: usize,
+    /// The SHA-256, in hex, of the names of those cases, each followed by a line feed.
+    pub selection: String,
+}
+
+impl Shard {
+    pub(super) fn exists(&self) -> bool {
+        (1..=self.count).contains(&self.index)
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Shard {
+    /// Keeps only this part of `entries`, and returns the record of what it is a part of.
+    pub(crate) fn narrow(&self, entries: &mut Vec<crate::plan::Entry<'_>>) -> Self {
+        use sha2::{Digest, Sha256};
+
+        let names = entries.iter().flat_map(|entry| [entry.name(), "\n"]);
+        let selection = hex::encode(names.fold(Sha256::new(), Digest::chain_update).finalize());
+        let shard = Self { selected: entries.len(), selection, ..*self };
+        *entries = entries.iter().copied().skip(self.index - 1).step_by(self.count).collect();
+        shard
+    }
+
+    /// How many of the selected cases are this part's.
+    pub(super) fn share(&self) -> usize {
+        self.selected.saturating_sub(self.index - 1).div_ceil(self.count)
+    }
+
+    /// Faults that belong to no case, such as a known failure that names none, go to one part only.
+    pub(crate) fn reports_strays(&self) -> bool {
+        self.index == 1
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}/{}", self.index, self.count)
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.split_once('/')
+            .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()))
+            .map(|(index, count)| Self { index, count, selected: 0, selection: String::new() })
+            .filter(Self::exists)
+            .ok_or("write K/N, with K from 1 to N")
+    }
+}
