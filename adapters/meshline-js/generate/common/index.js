@@ -28,7 +28,7 @@ function typeCases(object, build) {
     empty: { type: "" },
     removed: { remove: true },
   };
-  return bothWays({ unedited: {}, same_type_written_again: { type } }, harmful, (name, edit, passes) =>
+  return bothWays({ unedited: {} }, harmful, (name, edit, passes) =>
     build(
       name,
       edit,

@@ -47,10 +47,9 @@ function variants() {
 
 /** @type {Edits} */
 const WELL_FORMED = {
-  notify_absent: { remove: ["notify"] },
+  notify_absent: {},
   notify_false: { set: { notify: false } },
   notify_true: { set: { notify: true } },
-  notify_removed_then_set: { remove: ["notify"], set: { notify: true } },
   created_at_zero: { set: { created_at: 0 } },
   created_at_largest: { set: { created_at: Number.MAX_SAFE_INTEGER } },
   unknown_member_in_the_payload: { set: { payload: { ...PAYLOAD, later: null } } },

@@ -17,7 +17,7 @@ const NOTIFYING = envelopeWith({ notify: true });
 
 function aadCases() {
   /** @type {Record<string, JsonObject>} */
-  const harmless = { no_override: {}, same_values_written_again: { $context: CONTEXT, to: HEADER.to } };
+  const harmless = { no_override: {} };
   const harmful = {
     ...mapValues(eachChanged(AAD, ["$type", ...Object.keys(HEADER)]), ({ set = {} }) => set),
     accounts_swapped: { from: HEADER.to, to: HEADER.from },

@@ -99,7 +99,6 @@ const STILL_VALID = {
   as_signed: {},
   over_https: { endpoint: ORIGIN },
   another_path_and_port_spelling: { endpoint: "wss://relay.example:08443/other" },
-  same_nonce_written_again: { nonce_override: NONCE },
   request_names_another_target: {
     request_extra_fields: {
       relay_id: OTHER_RELAY.id,

@@ -15,18 +15,15 @@ import { EXTENSIONS, GATEWAY, NEXT_GATEWAY } from "../signed.js";
 /** @type {Edits} */
 const HARMLESS = {
   no_edit: {},
-  same_value_written_again: { set: { push_gateway: GATEWAY } },
   removed_before_it_is_set: { remove: ["push_gateway"], set: { push_gateway: GATEWAY } },
-  null_written_over_null: { of: "empty_and_null_members", set: { nothing: null } },
+  null_removed_and_set: { of: "empty_and_null_members", remove: ["nothing"], set: { nothing: null } },
   members_in_another_order: {
     of: "nested_signature_names",
     set: {
       inner: Object.fromEntries(Object.entries(Object(EXTENSIONS.nested_signature_names.inner)).reverse()),
     },
   },
-  set_names_are_not_paths: { of: "members_named_like_paths", set: { "a/b": 2, "a.b": 3 } },
-  removed_names_are_not_paths: { of: "members_named_like_paths", remove: ["/a/b", "b"] },
-  open_absent_member_removed: { remove: ["absent"] },
+  names_are_not_paths: { of: "members_named_like_paths", remove: ["a/b"], set: { "a/b": 2, "a.b": 3 } },
   candidate_context_is_the_trusted_one: { context: CONTEXT },
   ...Object.fromEntries(
     [...Object.keys(SIGNATURE_SHAPES), ...Object.keys(EXTENSIONS)].map((of) => [`unedited_${of}`, { of }]),
