@@ -1,12 +1,113 @@
 //! `vecrun fill`.
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
-use super::Failure;
+use clap::Args;
 
-#[derive(clap::Args)]
-pub(super) struct Arguments {}
+use super::{
+    Failure,
+    arguments::{Implementations, ProjectArguments},
+    complain, output,
+};
+use crate::{
+    authoring::{
+        counted,
+        fill::{Options, fill},
+    },
+    json,
+    judge::Judge,
+    plan::{Hashing, VectorFile, files},
+    problem::printable,
+    process::interrupt,
+    project::{Project, REFERENCE},
+    subject::Subject,
+};
 
-pub(super) fn run(_: &Arguments) -> Result<ExitCode, Failure> {
-    Err(Failure::Usage("this command is not written yet".into()))
+/// A file whose every case has the same fault would bury the terminal.
+const MOST_FAULTS_SHOWN: usize = 50;
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("destination").required(true))]
+pub(super) struct Arguments {
+    /// The vector file; with --in-place, any files and folders
+    #[arg(value_name = "FILE", required = true)]
+    paths: Vec<PathBuf>,
+    /// Write the filled file here
+    #[arg(long, value_name = "NEW", group = "destination")]
+    out: Option<PathBuf>,
+    /// Write over each file that lacks something
+    #[arg(long, group = "destination")]
+    in_place: bool,
+    /// Also correct the expectations that differ from the answer
+    #[arg(long)]
+    replace: bool,
+    /// Also add the values that subset comparison lets a case leave out
+    #[arg(long)]
+    complete: bool,
+    #[command(flatten)]
+    project: ProjectArguments,
+    #[command(flatten)]
+    implementations: Implementations,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let Arguments { paths, out, replace, complete, implementations, .. } = arguments;
+    let mut project = arguments.project.open()?;
+    let subject = answerer(implementations, &mut project)?;
+    if let Some(missing) = paths.iter().find(|path| !path.exists()) {
+        return Err(Failure::Usage(format!("{}: no such file or folder", missing.display())));
+    }
+    if let Some(out) = out {
+        if paths.len() > 1 || paths.iter().any(|path| path.is_dir()) {
+            return Err(Failure::Usage("--out takes one FILE; fill several with --in-place".into()));
+        }
+        let inputs = paths.iter().chain(&implementations.answers).chain(&project.config_path);
+        output::protect(out, inputs.map(PathBuf::as_path))?;
+    }
+
+    interrupt::listen();
+    let judge = Judge { project: &project, subject: &subject };
+    let (mut finished, mut faults) = (Vec::new(), Vec::new());
+    for source in files::find(&project, paths) {
+        let read = || json::read_bytes(&source.path).map_err(|error| format!("cannot read: {error}"));
+        let bytes = source.fault.map_or_else(read, Err);
+        let bytes = bytes.map_err(|cause| Failure::Failed(format!("{}: {cause}", source.path.display())))?;
+        let file = VectorFile::from_bytes(&project, source.label, source.path, bytes.clone(), Hashing::Skip);
+        match fill(&judge, &file, bytes, Options { replace: *replace, complete: *complete }) {
+            Ok(filled) if filled.cases == 0 && out.is_none() => {}
+            Ok(filled) => finished.push((out.clone().unwrap_or(file.path), filled)),
+            Err(found) => faults.extend(found),
+        }
+    }
+    if !faults.is_empty() {
+        faults.iter().take(MOST_FAULTS_SHOWN).for_each(|fault| complain(&fault.to_string()));
+        return Err(Failure::Failed(format!("{}; nothing was written", counted(faults.len(), "fault"))));
+    }
+
+    let mut lines = Vec::new();
+    for (path, filled) in &finished {
+        output::write(Some(path), |out| out.write_all(&filled.bytes))?;
+        lines.push(format!(
+            "{}: filled {}",
+            printable(&path.to_string_lossy()),
+            counted(filled.cases, "case")
+        ));
+    }
+    if lines.is_empty() {
+        lines.push("nothing is missing".to_owned());
+    }
+    // Standard error, since the file may be going to standard output.
+    std::io::Write::write_all(&mut std::io::stderr(), (lines.join("\n") + "\n").as_bytes()).ok();
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The one implementation chosen, or else the reference.
+fn answerer(implementations: &Implementations, project: &mut Project) -> Result<Subject, Failure> {
+    if implementations.is_empty() {
+        return Ok(Subject::named(project, REFERENCE, &[])?);
+    }
+    match <[_; 1]>::try_from(implementations.choose(project)?) {
+        Ok([chosen]) => Ok(chosen.subject),
+        Err(_) => Err(Failure::Usage("fill takes its answers from one implementation; choose one".into())),
+    }
 }

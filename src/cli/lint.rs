@@ -1,12 +1,82 @@
 //! `vecrun lint`.
 
-use std::process::ExitCode;
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
 
-use super::Failure;
+use clap::{Args, ValueEnum};
+use serde::Serialize;
 
-#[derive(clap::Args)]
-pub(super) struct Arguments {}
+use super::{Failure, arguments::Selection, exit_status, output};
+use crate::{
+    Location,
+    authoring::{
+        counted,
+        lint::{Finding, Rule, lint},
+    },
+    plan::Hashing,
+    problem::printable,
+};
 
-pub(super) fn run(_: &Arguments) -> Result<ExitCode, Failure> {
-    Err(Failure::Usage("this command is not written yet".into()))
+#[derive(Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    selection: Selection,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Serialize)]
+struct JsonReport<'a> {
+    files: usize,
+    cases: usize,
+    findings: Vec<JsonFinding<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonFinding<'a> {
+    rule: Rule,
+    case: &'a str,
+    location: &'a Location,
+    message: &'a str,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let project = arguments.selection.project.open()?;
+    let plan = arguments.selection.load(&project, Hashing::Skip)?;
+    let entries = arguments.selection.entries(&plan)?;
+    let findings = lint(&project, &entries);
+    let (files, cases) = (plan.files.len(), entries.len());
+    output::write(None, |out| match arguments.format {
+        Format::Text => write_text(&findings, files, cases, out),
+        Format::Json => write_json(&findings, files, cases, out),
+    })?;
+    Ok(exit_status(findings.is_empty()))
+}
+
+fn write_text(findings: &[Finding], files: usize, cases: usize, out: &mut dyn Write) -> io::Result<()> {
+    for Finding { fault, .. } in findings {
+        writeln!(out, "{}", printable(&fault.to_string()))?;
+    }
+    let (cases, files) = (counted(cases, "case"), counted(files, "file"));
+    writeln!(out, "{} in {cases} of {files}", counted(findings.len(), "finding"))
+}
+
+fn write_json(findings: &[Finding], files: usize, cases: usize, out: &mut dyn Write) -> io::Result<()> {
+    let findings = findings.iter().map(|Finding { rule, fault }| JsonFinding {
+        rule: *rule,
+        case: &fault.case,
+        location: &fault.location,
+        message: &fault.message,
+    });
+    serde_json::to_writer(&mut *out, &JsonReport { files, cases, findings: findings.collect() })?;
+    writeln!(out)
 }

@@ -4,7 +4,6 @@ use std::{borrow::Cow, collections::HashSet};
 
 use super::{assemble::Assembler, scope::Resolution};
 use crate::{
-    compare::equal,
     json::{Kind, Raw, Tree},
     layout::Edit,
     limits,
@@ -66,7 +65,9 @@ pub(super) fn apply<'a>(
     }
 
     if let Some(value) = assembler.take(edit.value.as_ref())? {
-        note_if_unchanged(existing(input, &path).as_deref(), value, idle);
+        if is_same(existing(input, &path).as_deref(), value) {
+            idle.push(unchanged(value));
+        }
         let place = match path.split_last() {
             Some((last, parent)) => {
                 existing(input, parent).and_then(|parent| parent.child_or_new(last.clone()))
@@ -86,10 +87,10 @@ pub(super) fn apply<'a>(
         let Some(Tree::Object(members)) = existing(input, &path).map(Tree::open) else {
             return Err(missing(set, "object"));
         };
-        for member in set.children() {
-            let before = members.insert(member.key.token(), Tree::Text(member.value));
-            note_if_unchanged(before.as_ref(), member.value, idle);
+        if set.children().all(|member| is_same(members.get(&member.key.token()), member.value)) {
+            idle.extend(set.children().next().map(|member| unchanged(member.value)));
         }
+        members.extend(set.children().map(|member| (member.key.token(), Tree::Text(member.value))));
     }
     Ok(())
 }
@@ -110,13 +111,11 @@ fn absent<'a>(at: Raw<'a>, name: &str) -> Problem<'a> {
     Problem::new(at, format!("`{}` is removed but is not there; correct the name or drop it", excerpt(name)))
 }
 
-fn note_if_unchanged<'a>(before: Option<&Tree<'a>>, after: Raw<'a>, idle: &mut Vec<Problem<'a>>) {
-    // Respelling a number is a change: some protocols refuse `1.0` for `1`.
-    if matches!(before, Some(Tree::Text(before)) if equal(*before, after) && before.compact().len() == after.compact().len())
-    {
-        idle.push(Problem::new(
-            after,
-            "this edit writes the value that is already there; change it or drop it",
-        ));
-    }
+fn unchanged(value: Raw<'_>) -> Problem<'_> {
+    Problem::new(value, "this edit writes the value that is already there; change it or drop it")
+}
+
+/// Respelling a number or reordering members is a change, which a vector may be testing.
+fn is_same(before: Option<&Tree<'_>>, after: Raw<'_>) -> bool {
+    before.is_some_and(|before| before.compact() == after.compact())
 }

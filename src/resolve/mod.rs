@@ -17,6 +17,8 @@ use crate::{
 #[derive(Debug)]
 pub(crate) struct Resolved<'a> {
     pub request: Request<'a>,
+    /// The request's input, in slices that can be traced to the file.
+    pub input: Tree<'a>,
     /// What the output must be. A case that expects nothing can be asked, but not judged.
     pub expectation: Result<Expectation<'a>, Problem<'a>>,
     /// Edits that change nothing.
@@ -93,6 +95,7 @@ pub(crate) fn resolve<'a>(
     };
     Ok(Resolved {
         request: Request { operation: operation.into(), input: input.compact() },
+        input,
         expectation,
         idle_edits,
     })

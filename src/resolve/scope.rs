@@ -79,7 +79,8 @@ impl<'a> Scope<'a> {
         })
     }
 
-    fn origin(&self, selector: &Selector) -> Raw<'a> {
+    /// The value from which a selector starts.
+    pub fn origin(&self, selector: &Selector) -> Raw<'a> {
         self.ancestors
             .get(self.ancestors.len() - selector.up)
             .map_or(self.case, |span| self.document.value(*span))
@@ -108,7 +109,8 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
-    fn descend(&self, mut value: Raw<'a>, steps: &[Step]) -> Resolution<'a, Option<Raw<'a>>> {
+    /// The value that steps without `*` lead to.
+    pub fn descend(&self, mut value: Raw<'a>, steps: &[Step]) -> Resolution<'a, Option<Raw<'a>>> {
         for step in steps {
             let name = step.name().unwrap_or_default();
             let mut next = self.child(value, name)?;

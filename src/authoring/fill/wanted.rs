@@ -1,0 +1,227 @@
+//! Which expected values of a case are to be written, given its answer.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+
+use super::{
+    Options,
+    slots::{self, Place, Slot},
+    splice::Splice,
+};
+use crate::{
+    compare::equal,
+    document::Document,
+    json::{self, Kind, Raw},
+    layout::{Field, Section, Step, Strictness},
+    plan::Entry,
+    report::Difference,
+    resolve::{Found, Scope},
+};
+
+/// The splices of one case, by their place in the output.
+pub(super) type Writes = IndexMap<String, Vec<Splice>>;
+
+/// Under subset comparison a case may leave a field out on purpose. That is taken to be so where most
+/// of a section's cases do without it, unless none has a field whose very name says that it is expected.
+#[derive(Default)]
+pub(super) struct Habits(HashMap<usize, Tally>);
+
+#[derive(Default)]
+struct Tally {
+    with: usize,
+    without: usize,
+    /// Cases that expect nothing yet, and will have the field.
+    blank: usize,
+}
+
+impl Habits {
+    pub fn of(entries: &[Entry<'_>]) -> Self {
+        let mut habits = Self::default();
+        let has_choice =
+            |section: &Section| section.strictness == Strictness::Subset && section.expected.len() > 1;
+        for (vector, scope) in entries.iter().filter_map(|entry| entry.vector()) {
+            if !has_choice(vector.section) {
+                continue;
+            }
+            let is_blank = is_blank(&scope, vector.section);
+            for field in &vector.section.expected {
+                let tally = habits.0.entry(address(field)).or_default();
+                match is_written(&scope, field) {
+                    true => tally.with += 1,
+                    false if is_blank => tally.blank += 1,
+                    false => tally.without += 1,
+                }
+            }
+        }
+        habits
+    }
+
+    fn leave_out(&self, field: &Field) -> bool {
+        let Some(&Tally { with, without, blank }) = self.0.get(&address(field)) else { return false };
+        let name = field.selector().and_then(|selector| selector.steps.iter().rev().find_map(Step::name));
+        let is_overlooked =
+            with == 0 && (without == 1 || name.is_some_and(|name| name.starts_with("expect")));
+        with + blank < without && !is_overlooked
+    }
+}
+
+fn address(field: &Field) -> usize {
+    std::ptr::from_ref(field).addr()
+}
+
+fn is_written(scope: &Scope<'_>, field: &Field) -> bool {
+    let mut has_value = false;
+    let outcome = field.selector().map(|selector| {
+        scope.select(selector, &mut |_, found| {
+            has_value |= matches!(found, Found::Value(_));
+            Ok(())
+        })
+    });
+    // A reference that dangles is written, if wrongly.
+    has_value || outcome.is_some_and(|outcome| outcome.is_err())
+}
+
+/// Whether a case expects nothing of its own.
+fn is_blank(scope: &Scope<'_>, section: &Section) -> bool {
+    let is_own =
+        |field: &&Field| !field.keep_in_input && field.selector().is_some_and(|selector| selector.up == 0);
+    !section.expected.iter().filter(is_own).any(|field| is_written(scope, field))
+}
+
+/// One case as its author left it.
+pub(super) struct Draft<'a, 'c> {
+    pub scope: Scope<'a>,
+    pub section: &'a Section,
+    pub habits: &'c Habits,
+    pub options: Options,
+}
+
+impl<'a> Draft<'a, '_> {
+    /// Whether the answer could lead to any change.
+    pub fn is_open(&self) -> bool {
+        let may_lack = |field: &Field| {
+            let Some(selector) = field.selector() else { return false };
+            selector.steps.contains(&Step::Each)
+                || self
+                    .scope
+                    .value(selector)
+                    .is_ok_and(|value| value.is_none_or(|value| self.is_stub(field, value)))
+        };
+        self.options.replace || self.options.complete || self.section.expected.iter().any(may_lack)
+    }
+
+    /// What to write for `output`. `differences` are those between it and the file with `earlier` written.
+    ///
+    /// An earlier write stays unless it differs, or a random signature would be written anew for ever.
+    pub fn writes(&self, output: Raw<'_>, differences: &[Difference], earlier: &Writes) -> Writes {
+        let fields = &self.section.expected;
+        let is_subset = self.section.strictness == Strictness::Subset && !self.options.complete;
+        let mut writes = Writes::new();
+        for (position, field) in fields.iter().enumerate() {
+            // Of several fields for one place, the last that is written counts.
+            let rivals = |others: &'a [Field]| others.iter().filter(|other| other.target == field.target);
+            let is_overridden = rivals(&fields[position + 1..])
+                .any(|later| is_written(&self.scope, later) || !is_written(&self.scope, field));
+            if is_overridden {
+                continue;
+            }
+            let is_left_out =
+                is_subset && self.habits.leave_out(field) && !is_blank(&self.scope, self.section);
+            for slot in slots::find(&self.scope, field, output) {
+                let differs = differences.iter().any(|Difference { pointer, .. }| {
+                    json::is_within(pointer, &slot.pointer) || json::is_within(&slot.pointer, pointer)
+                });
+                let is_implied = |answer| {
+                    rivals(&fields[..position]).any(|shared| slots::expects(&self.scope, shared, answer))
+                };
+                let is_unwanted = slot.place.written.is_none()
+                    && (is_left_out || (is_subset && slot.is_extra) || slot.answer.is_some_and(is_implied));
+                let splices = match earlier.get(&slot.pointer) {
+                    _ if is_unwanted => continue,
+                    Some(splices) if !differs => splices.clone(),
+                    _ => self.splices(field, &slot, differs),
+                };
+                if !splices.is_empty() {
+                    writes.insert(slot.pointer, splices);
+                }
+            }
+        }
+        writes
+    }
+
+    fn splices(&self, field: &Field, slot: &Slot<'a, '_>, differs: bool) -> Vec<Splice> {
+        let document = self.scope.document;
+        let value = slot.answer.and_then(|answer| slots::as_written(&self.scope, field, answer));
+        let replace = self.options.replace && differs;
+        match (slot.place.written.filter(|written| !self.is_stub(field, *written)), value) {
+            (None, value) => {
+                value.map(|value| slot.place.splice(document, Some(value))).into_iter().collect()
+            }
+            (Some(_), None) if replace && !field.keep_in_input => vec![slot.place.splice(document, None)],
+            (Some(_), Some(value)) if replace || (self.options.complete && self.is_subset(field)) => {
+                let revision =
+                    Revision { replace, is_subset: self.is_subset(field) && !self.options.complete };
+                let mut splices = Vec::new();
+                revision.revise(document, &slot.place, Raw::trusted(&value), &mut splices);
+                splices
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether `field` is a whole expectation that may leave members out.
+    fn is_subset(&self, field: &Field) -> bool {
+        self.section.strictness == Strictness::Subset && field.target.is_empty()
+    }
+
+    /// Whether `written` is a `{}` that expects nothing.
+    fn is_stub(&self, field: &Field, written: Raw<'_>) -> bool {
+        self.is_subset(field) && written.kind() == Kind::Object && written.children().next().is_none()
+    }
+}
+
+/// How a value that is already written is brought into line with the answer.
+#[derive(Clone, Copy)]
+struct Revision {
+    /// Whether what is written may change. If not, members are only added.
+    replace: bool,
+    /// Whether the members that the author chose are enough, as long as the answer has them all.
+    is_subset: bool,
+}
+
+impl Revision {
+    /// Adds the smallest splices that turn the value at `place` into `answer`.
+    fn revise(self, document: &Document, place: &Place<'_>, answer: Raw<'_>, splices: &mut Vec<Splice>) {
+        let Some(written) = place.written.filter(|written| !equal(*written, answer)) else { return };
+        let is_alike = match (written.kind(), answer.kind()) {
+            (Kind::Object, Kind::Object) => true,
+            (Kind::Array, Kind::Array) => written.children().count() == answer.children().count(),
+            _ => false,
+        };
+        if !is_alike {
+            return splices.extend(self.replace.then(|| place.splice(document, Some(answer.compact()))));
+        }
+        let mut unmatched: HashMap<_, _> =
+            answer.children().map(|child| (child.key.token(), child.value)).collect();
+        let mut is_enough = self.is_subset;
+        for child in written.children() {
+            let inner = place.child(slots::token(child.key), Some(child.value));
+            match unmatched.remove(&child.key.token()) {
+                _ if !self.replace => {}
+                Some(answer) => Self { is_subset: false, ..self }.revise(document, &inner, answer, splices),
+                None => {
+                    splices.push(inner.splice(document, None));
+                    is_enough = false;
+                }
+            }
+        }
+        for child in
+            answer.children().filter(|child| !is_enough && unmatched.contains_key(&child.key.token()))
+        {
+            splices.push(
+                place.child(slots::token(child.key), None).splice(document, Some(child.value.compact())),
+            );
+        }
+    }
+}
