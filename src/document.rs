@@ -169,12 +169,20 @@ impl Document {
         })
     }
 
-    /// Whether some value at `steps` below `value` satisfies `test`.
-    pub fn any<'a>(&'a self, value: Raw<'a>, steps: &[Step], test: &impl Fn(Raw<'a>) -> bool) -> bool {
-        let Some((step, rest)) = steps.split_first() else { return test(value) };
+    /// The first value at `steps` below `value` that satisfies `test`.
+    pub fn first<'a>(
+        &'a self,
+        value: Raw<'a>,
+        steps: &[Step],
+        test: &impl Fn(Raw<'a>) -> bool,
+    ) -> Option<Raw<'a>> {
+        let Some((step, rest)) = steps.split_first() else { return Some(value).filter(|value| test(*value)) };
         // Duplicate keys are reported by whoever reads the file, so they must not hide it from its layout.
         let is_on_path = |child: &Child<'_>| step.name().is_none_or(|name| child.key.token() == name);
-        self.children(value).into_iter().filter(is_on_path).any(|child| self.any(child.value, rest, test))
+        self.children(value)
+            .into_iter()
+            .filter(is_on_path)
+            .find_map(|child| self.first(child.value, rest, test))
     }
 
     fn first_two(&self, index: &Index, name: &str) -> (Option<Child<'_>>, Option<Child<'_>>) {

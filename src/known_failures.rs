@@ -20,9 +20,12 @@ pub(crate) struct KnownFailure {
     pub fields: Vec<String>,
 }
 
-#[derive(Deserialize)]
+/// A list of known failures in a TOML file of its own.
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct File {
+#[schemars(title = "vecrun known failures")]
+pub(crate) struct File {
+    /// One entry a case.
     #[serde(default)]
     known_failures: Vec<KnownFailure>,
 }

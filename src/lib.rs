@@ -8,6 +8,8 @@ mod compare;
 mod config;
 mod document;
 mod errata;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod harness;
 pub mod implementation;
 mod json;

@@ -19,7 +19,9 @@ fn main() -> ExitCode {
     let echo = |input: Value| Ok(input);
     match env::var(ROLE).as_deref() {
         Ok("evaluator") => return Harness::new().operation(Operation::new("echo", echo)).run(),
-        Ok("closures") => return Harness::new().implementation(Closures::new("mine").operation("echo", echo)).run(),
+        Ok("closures") => {
+            return Harness::new().implementation(Closures::new("mine").operation("echo", echo)).run();
+        }
         Ok(_) => return Harness::new().run(),
         Err(_) => {}
     }
@@ -44,7 +46,12 @@ fn main() -> ExitCode {
 
 fn target(project: &Project, role: &str, arguments: &[&str]) -> Command {
     let mut command = Command::new(env::current_exe().unwrap());
-    command.args(arguments).current_dir(project.path("")).env(ROLE, role).env_remove("VECRUN_PATH").env_remove("NEXTEST");
+    command
+        .args(arguments)
+        .current_dir(project.path(""))
+        .env(ROLE, role)
+        .env_remove("VECRUN_PATH")
+        .env_remove("NEXTEST");
     command
 }
 
@@ -61,19 +68,23 @@ fn a_dropped_in_file_is_a_test_for_each_vector() {
     let project = right_and_wrong();
     test(&project, "evaluator", &[]).assert(101, "1 passed; 1 failed");
     project.write("vectors/new/w.json", vector_file("echo", &[("new", json!(1), json!(1))]));
-    test(&project, "evaluator", &["--skip", "wrong"]).assert(0, "2 passed; 0 failed; 0 ignored; 0 measured; 1 filtered out");
+    test(&project, "evaluator", &["--skip", "wrong"])
+        .assert(0, "2 passed; 0 failed; 0 ignored; 0 measured; 1 filtered out");
     test(&project, "evaluator", &["some_other_targets_test"]).assert(0, "0 passed");
-    Finished::of(target(&project, "evaluator", &[]).env("VECRUN_PATH", "vectors/new")).assert(0, "1 passed; 0 failed");
+    Finished::of(target(&project, "evaluator", &[]).env("VECRUN_PATH", "vectors/new"))
+        .assert(0, "1 passed; 0 failed");
 }
 
 fn every_listed_name_runs_alone() {
     let long = "x".repeat(70_000);
     let ids = ["a", "a::b", "a: test", "two\nlines", "trailing ", "通知", "--list", "[x] y", &long];
-    let project = Project::new().with("vectors/a b.json", vector_file("echo", &ids.map(|id| (id, json!(1), json!(1)))));
+    let project =
+        Project::new().with("vectors/a b.json", vector_file("echo", &ids.map(|id| (id, json!(1), json!(1)))));
     let listing = test(&project, "closures", &["--list", "--format", "terse"]).stdout;
     assert_eq!(listing.lines().count(), ids.len());
     for line in listing.lines() {
-        test(&project, "closures", &["--exact", line.strip_suffix(": test").unwrap()]).assert(0, "1 passed; 0 failed");
+        test(&project, "closures", &["--exact", line.strip_suffix(": test").unwrap()])
+            .assert(0, "1 passed; 0 failed");
     }
 }
 
@@ -87,15 +98,22 @@ fn skips_and_known_failures_are_ignored() {
     let project = right_and_wrong()
         .with("vectors/other.json", vector_file("other", &[("o", json!(1), json!(1))]))
         .with("runner.toml", "[implementations.mine]\nknown_failures = [{case = 'wrong', reason = 'a bug'}]");
-    test(&project, "closures", &[]).assert(0, "1 passed; 0 failed; 2 ignored").assert(0, "known_failure: a bug");
+    test(&project, "closures", &[])
+        .assert(0, "1 passed; 0 failed; 2 ignored")
+        .assert(0, "known_failure: a bug");
     // nextest does not run what is listed as ignored, and a known failure must run.
-    assert_eq!(test(&project, "closures", &["--list", "--ignored"]).stdout, "mine::vectors/other.json::o: test\n");
-    project.write("runner.toml", "[implementations.mine]\nknown_failures = [{case = 'gone', reason = 'a bug'}]");
+    assert_eq!(
+        test(&project, "closures", &["--list", "--ignored"]).stdout,
+        "mine::vectors/other.json::o: test\n"
+    );
+    project
+        .write("runner.toml", "[implementations.mine]\nknown_failures = [{case = 'gone', reason = 'a bug'}]");
     test(&project, "closures", &["--exact", "mine::runner.toml::gone"]).assert(101, "stale known failure");
 }
 
 fn skipping_everything_fails() {
-    let project = Project::new().with("vectors/other.json", vector_file("other", &[("o", json!(1), json!(1))]));
+    let project =
+        Project::new().with("vectors/other.json", vector_file("other", &[("o", json!(1), json!(1))]));
     test(&project, "closures", &[]).assert(1, "nothing was checked");
 }
 

@@ -15,6 +15,7 @@ mod publish;
 mod report;
 mod requests;
 mod run;
+mod schema;
 mod show;
 mod terminal;
 
@@ -54,6 +55,8 @@ enum Command {
     Report(report::Arguments),
     /// Start a project, or add an adapter to one
     Init(init::Arguments),
+    /// Print the JSON Schema of a file format or an operation
+    Schema(schema::Arguments),
     /// Find faults in vector files, without running them
     Lint(lint::Arguments),
     /// Write the missing expectations of a vector file
@@ -113,6 +116,7 @@ pub fn main() -> ExitCode {
         Command::Requests(arguments) => requests::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
+        Command::Schema(arguments) => schema::run(&arguments),
         Command::Lint(arguments) => lint::run(&arguments),
         Command::Fill(arguments) => fill::run(&arguments),
         Command::Explore(arguments) => explore::run(&arguments),

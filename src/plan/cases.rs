@@ -1,12 +1,12 @@
 //! Finds and names the cases of one file, without looking into them.
 
-use std::{borrow::Cow, collections::HashSet, sync::Arc};
+use std::{borrow::Cow, collections::HashSet, ptr, sync::Arc};
 
 use super::{Body, Case, Fault, Vector, names};
 use crate::{
     document::{Document, Span},
     json::{Child, Key, Kind, Raw},
-    layout::{Claims, Layout, OperationName, Section, Step},
+    layout::{Claims, Field, Layout, OperationName, Section, Step},
     problem::Problem,
     resolve::Scope,
 };
@@ -19,6 +19,7 @@ pub(super) fn find<'p>(label: &str, document: &Document, layout: &'p Layout) -> 
     let mut finder =
         Finder { label, document, layout, keys: Vec::new(), cases: Vec::new(), operation: "".into() };
     finder.visit(document.root(), &layout.claims, &Arc::from([]), false);
+    finder.check_idle_expectations();
     if finder.cases.is_empty() {
         finder.broken(Problem::new(
             document.root(),
@@ -88,6 +89,39 @@ impl<'d, 'p> Finder<'d, 'p> {
             problems.push(Claims::not_a_container(value));
         }
         problems.into_iter().for_each(|problem| self.broken(problem));
+    }
+
+    /// Reports each expectation that stands outside its section's cases when the file has none of those.
+    fn check_idle_expectations(&mut self) {
+        let has_cases = |section: &&Section| {
+            self.cases
+                .iter()
+                .any(|case| matches!(&case.body, Body::Vector(vector) if ptr::eq(vector.section, *section)))
+        };
+        let paths = |section: &'p Section| {
+            let selectors = section.expected.iter().filter_map(Field::selector);
+            selectors.map(move |selector| (section, selector.up > 0, selector.absolute(&section.cases)))
+        };
+        let outside = self.layout.sections.iter().flat_map(paths).filter(|(_, is_outside, _)| *is_outside);
+        let mut idle = Vec::new();
+        for (section, _, path) in outside {
+            if let Some(value) = self.document.first(self.document.root(), &path, &|_| true)
+                && self
+                    .layout
+                    .sections
+                    .iter()
+                    .filter(has_cases)
+                    .flat_map(paths)
+                    .all(|(.., other)| other != path)
+            {
+                let message = format!(
+                    "nothing checks this expectation, as the section `{}` has no cases",
+                    section.title
+                );
+                idle.push(Problem::new(value, message));
+            }
+        }
+        idle.into_iter().for_each(|problem| self.broken(problem));
     }
 
     fn add(&mut self, section: &'p Section, claims: &'p Claims, case: Raw<'d>, ancestors: &Arc<[Span]>) {

@@ -51,7 +51,8 @@ fn corrupt(value: Raw<'_>) -> String {
 fn statuses(project: &Project, entries: &[Entry<'_>]) -> Vec<Status> {
     let subject = Subject::named(project, REFERENCE, &[]).unwrap();
     let mut statuses = Vec::new();
-    let runner = Runner { project, subject: &subject, detail: Detail::Brief, most_workers: None, rerun: &|_| None };
+    let runner =
+        Runner { project, subject: &subject, detail: Detail::Brief, most_workers: None, rerun: &|_| None };
     runner.run(entries, |result| statuses.push(result.status));
     statuses
 }
@@ -74,10 +75,22 @@ fn assert_each_value_matters(project: &Project, file: &VectorFile<'_>) -> usize 
             let corrupted = corrupt(Raw::trusted(&text[range.clone()]));
             text.replace_range(range, &corrupted);
         }
-        let file = &VectorFile::from_bytes(project, file.label.clone(), file.path.clone(), text.into(), Hashing::Skip);
-        let entries: Vec<_> = targets.iter().map(|(position, _)| Entry { file, case: &file.cases[*position] }).collect();
+        let file = &VectorFile::from_bytes(
+            project,
+            file.label.clone(),
+            file.path.clone(),
+            text.into(),
+            Hashing::Skip,
+        );
+        let entries: Vec<_> =
+            targets.iter().map(|(position, _)| Entry { file, case: &file.cases[*position] }).collect();
         for ((entry, status), (_, range)) in entries.iter().zip(statuses(project, &entries)).zip(targets) {
-            assert!(status.fails_run(), "{} is {status} without {}", entry.name(), &document.text()[range.clone()]);
+            assert!(
+                status.fails_run(),
+                "{} is {status} without {}",
+                entry.name(),
+                &document.text()[range.clone()]
+            );
         }
     }
     rounds.values().map(Vec::len).sum()

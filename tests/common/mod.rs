@@ -17,8 +17,10 @@ pub fn repository(path: &str) -> PathBuf {
 
 /// A file of the NPS layout, from each vector's id, input and expectation.
 pub fn vector_file(operation: &str, vectors: &[(&str, Value, Value)]) -> String {
-    let vectors: Vec<_> =
-        vectors.iter().map(|(id, input, expected)| json!({"id": id, "input": input, "expected": expected})).collect();
+    let vectors: Vec<_> = vectors
+        .iter()
+        .map(|(id, input, expected)| json!({"id": id, "input": input, "expected": expected}))
+        .collect();
     format!("{:#}\n", json!({"name": operation, "vectors": vectors}))
 }
 
@@ -44,7 +46,10 @@ pub fn assert_generated(path: &str, content: &str) {
         fs::write(&file, content).unwrap();
     }
     let stored = fs::read_to_string(file).unwrap_or_default().replace("\r\n", "\n");
-    assert!(stored == content, "{path} is out of date; run `VECRUN_BLESS=1 cargo test` and review the change");
+    assert!(
+        stored == content,
+        "{path} is out of date; run `VECRUN_BLESS=1 cargo test` and review the change"
+    );
 }
 
 pub struct Project(TempDir);
@@ -103,7 +108,11 @@ impl Finished {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            status: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     pub fn json(&self) -> Value {

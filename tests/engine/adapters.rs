@@ -17,7 +17,8 @@ use crate::{
 
 /// Five cases against an echo that does `deed` in place of answering the third.
 fn misbehaving(deed: &str, timeout: &str) -> Report {
-    let body = format!(r#"if [ "$input" = '{{"n":2}}' ]; then {deed}; else reply "$input"; fi; previous=$id"#);
+    let body =
+        format!(r#"if [ "$input" = '{{"n":2}}' ]; then {deed}; else reply "$input"; fi; previous=$id"#);
     let project = echo_project().with("v.json", numbered(5)).with("bad.sh", shell_adapter(&body));
     let report = project.run(&["--impl-cmd", "sh bad.sh", "--timeout", timeout]);
     assert_eq!(report.statuses(), ["pass", "pass", "error", "pass", "pass"], "{:#}", report.json);
@@ -28,7 +29,10 @@ fn misbehaving(deed: &str, timeout: &str) -> Report {
 #[test]
 fn a_crash_costs_its_case_and_shows_standard_error() {
     let report = misbehaving("echo boom >&2; exit 3", "30");
-    report.assert("c2", "error", "exit status: 3").assert("c2", "error", "stderr: boom").assert("c2", "error", "hint:");
+    report
+        .assert("c2", "error", "exit status: 3")
+        .assert("c2", "error", "stderr: boom")
+        .assert("c2", "error", "hint:");
 }
 
 #[test]
@@ -106,7 +110,8 @@ fn restarts_are_bounded() {
 #[test]
 fn one_process_answers_pipelined_requests_in_any_order() {
     // It answers in pairs, the second first, so it would wait for ever if it were asked one at a time.
-    let body = r#"if [ -n "$held" ]; then reply "$input"; echo "$held"; held=; else held=$(reply "$input"); fi"#;
+    let body =
+        r#"if [ -n "$held" ]; then reply "$input"; echo "$held"; held=; else held=$(reply "$input"); fi"#;
     let project = echo_project().with("v.json", numbered(6)).with("pairs.sh", shell_adapter(body));
     assert_eq!(project.run(&["--impl-cmd", "echo >> starts; sh pairs.sh"]).statuses(), ["pass"; 6]);
     assert_eq!(project.read("starts").len(), 1);
@@ -144,19 +149,25 @@ fn unsupported_skips_unless_declared_and_skipping_all_fails() {
         .with("a.sh", shell_adapter(r#"echo "{\"id\":\"$id\",\"unsupported\":\"not yet\"}""#));
     let open = project.run(&["--impl", "open"]);
     assert_eq!((open.statuses(), open.status), (vec!["skip", "skip"], 1));
-    project.run(&["--impl", "declared"]).assert("c0", "fail", "not yet").assert("w", "skip", "does not offer");
+    project.run(&["--impl", "declared"]).assert("c0", "fail", "not yet").assert(
+        "w",
+        "skip",
+        "does not offer",
+    );
 }
 
 #[test]
 fn a_misspelt_declared_operation_fails_the_run() {
-    let config = "paths = ['v.json']\n[implementations.a]\ncommand = 'sh echo.sh'\noperations = ['echo', 'ehco']\n";
+    let config =
+        "paths = ['v.json']\n[implementations.a]\ncommand = 'sh echo.sh'\noperations = ['echo', 'ehco']\n";
     let report = echo_project().with("runner.toml", config).with("v.json", numbered(1)).run(&[]);
     report.assert("c0", "pass", "").assert("ehco", "error", "did you mean `echo`");
 }
 
 #[test]
 fn folder_and_environment_reach_the_adapter() {
-    let config = "paths = ['v.json']\n[implementations.a]\ncommand = 'sh a.sh'\nfolder = 'sub'\nenvironment.N = '0'\n";
+    let config =
+        "paths = ['v.json']\n[implementations.a]\ncommand = 'sh a.sh'\nfolder = 'sub'\nenvironment.N = '0'\n";
     let project = Project::new()
         .with("runner.toml", config)
         .with("v.json", numbered(1))
@@ -166,8 +177,10 @@ fn folder_and_environment_reach_the_adapter() {
 
 #[test]
 fn several_implementations_are_judged_side_by_side() {
-    let project = echo_project().with("v.json", numbered(2)).with("zero.sh", shell_adapter(r#"reply '{"n":0}'"#));
-    let report = project.run(&[ECHO[0], ECHO[1], "--impl-cmd", "sh zero.sh", "--name", "echo", "--name", "zero"]);
+    let project =
+        echo_project().with("v.json", numbered(2)).with("zero.sh", shell_adapter(r#"reply '{"n":0}'"#));
+    let report =
+        project.run(&[ECHO[0], ECHO[1], "--impl-cmd", "sh zero.sh", "--name", "echo", "--name", "zero"]);
     assert_eq!(report.statuses(), ["pass", "pass", "pass", "fail"]);
     assert_eq!(report.cases()[3]["implementation"], "zero");
 }
@@ -178,10 +191,17 @@ fn signalled(signal: &str) -> String {
     let body = r#"if [ "$input" = '{"n":2}' ]; then sleep 600 > alive & wait; else reply "$input"; fi"#;
     let project = echo_project().with("v.json", numbered(3)).with("hang.sh", shell_adapter(body));
     assert!(Command::new("mkfifo").arg(project.path("alive")).status().unwrap().success());
-    let mut command = project.command(&["run", "--format", "json", "--impl-cmd", "sh hang.sh", "--timeout", "600"]);
+    let mut command =
+        project.command(&["run", "--format", "json", "--impl-cmd", "sh hang.sh", "--timeout", "600"]);
     let run = command.stdout(Stdio::piped()).spawn().unwrap();
     let mut alive = std::fs::File::open(project.path("alive")).unwrap();
-    assert!(Command::new("sh").args(["-c", &format!("kill -s {signal} {}", run.id())]).status().unwrap().success());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -s {signal} {}", run.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
     let output = run.wait_with_output().unwrap();
     assert!(!output.status.success());
     let (sender, died) = std::sync::mpsc::channel();

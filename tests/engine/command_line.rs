@@ -40,9 +40,11 @@ FAILED
 #[test]
 fn the_rerun_command_runs_just_that_case_whatever_its_name() {
     let id = "$(touch pwned) `x` \"'; \n\u{1b}[2J -x";
-    let project = echo_project().with("v.json", vector_file("echo", &[(id, json!(1), json!(2)), ("b", json!(1), json!(1))]));
+    let project = echo_project()
+        .with("v.json", vector_file("echo", &[(id, json!(1), json!(2)), ("b", json!(1), json!(1))]));
     let report = project.run(&ECHO);
-    let rerun = report.cases()[0]["rerun"].as_str().unwrap().replacen("vecrun", env!("CARGO_BIN_EXE_vecrun"), 1);
+    let rerun =
+        report.cases()[0]["rerun"].as_str().unwrap().replacen("vecrun", env!("CARGO_BIN_EXE_vecrun"), 1);
     let finished = Finished::of(Command::new("sh").args(["-c", &rerun]).current_dir(project.path("")));
     finished.assert(1, "1 case: 0 pass");
     assert!(!project.path("pwned").exists() && !finished.stdout.contains('\u{1b}'));
@@ -51,9 +53,14 @@ fn the_rerun_command_runs_just_that_case_whatever_its_name() {
 #[test]
 fn filters_select_and_each_must_match() {
     let project = echo_project().with("v.json", numbered(12));
-    assert_eq!(project.run(&[ECHO[0], ECHO[1], "--filter", "c1"]).names(), ["v.json::c1", "v.json::c10", "v.json::c11"]);
+    assert_eq!(
+        project.run(&[ECHO[0], ECHO[1], "--filter", "c1"]).names(),
+        ["v.json::c1", "v.json::c10", "v.json::c11"]
+    );
     assert_eq!(project.run(&[ECHO[0], ECHO[1], "--exact", "--filter", "v.json::c1"]).names(), ["v.json::c1"]);
-    project.vecrun(&["run", ECHO[0], ECHO[1], "--filter", "c1", "--filter", "zzz"]).assert(1, "no case matches `zzz`");
+    project
+        .vecrun(&["run", ECHO[0], ECHO[1], "--filter", "c1", "--filter", "zzz"])
+        .assert(1, "no case matches `zzz`");
     project.vecrun(&["list", "--filter", "zzz"]).assert(1, "no case matches");
 }
 
@@ -66,7 +73,8 @@ fn a_filter_does_not_hide_a_file_that_could_not_be_read() {
 #[test]
 fn shards_divide_the_cases_between_them() {
     let project = echo_project().with("v.json", numbered(7));
-    let shard = |part| project.run(&[ECHO[0], ECHO[1], "--shard", part]).names().join(" ").replace("v.json::", "");
+    let shard =
+        |part| project.run(&[ECHO[0], ECHO[1], "--shard", part]).names().join(" ").replace("v.json::", "");
     assert_eq!([shard("1/3"), shard("2/3"), shard("3/3")], ["c0 c3 c6", "c1 c4", "c2 c5"]);
 }
 
@@ -109,7 +117,9 @@ fn show_prints_the_case_and_its_answer() {
 #[test]
 fn a_closed_pipe_is_no_fault_and_changes_no_verdict() {
     let project = echo_project().with("v.json", numbered(3000));
-    for (arguments, status) in [(&["list"][..], 0), (&["requests"], 0), (&["run"], 1), (&["completions", "bash"], 0)] {
+    for (arguments, status) in
+        [(&["list"][..], 0), (&["requests"], 0), (&["run"], 1), (&["completions", "bash"], 0)]
+    {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let finished = Finished::of(project.command(arguments).stdout(writer).stderr(Stdio::piped()));

@@ -6,7 +6,9 @@ use crate::{ECHO, echo_project, with_section};
 
 /// The pointers at which `actual` differs from `expected` in the NPS layout. Both are JSON text.
 fn pointers(expected: &str, actual: &str) -> Vec<String> {
-    let file = format!(r#"{{"name": "echo", "vectors": [{{"id": "a", "input": {actual}, "expected": {expected}}}]}}"#);
+    let file = format!(
+        r#"{{"name": "echo", "vectors": [{{"id": "a", "input": {actual}, "expected": {expected}}}]}}"#
+    );
     let report = echo_project().with("v.json", file).run(&ECHO);
     let differences = report.case("a")["differences"].as_array().unwrap();
     report.assert("a", if differences.is_empty() { "pass" } else { "fail" }, "");
@@ -15,13 +17,22 @@ fn pointers(expected: &str, actual: &str) -> Vec<String> {
 
 #[test]
 fn spelling_and_member_order_do_not_matter() {
-    assert!(pointers(r#"{"a": 3, "b": {"x": "é/", "y": 1e2}}"#, r#"{"b": {"y": 100, "\u0078": "\u00e9\/"}, "a": 3.0}"#).is_empty());
+    assert!(
+        pointers(
+            r#"{"a": 3, "b": {"x": "é/", "y": 1e2}}"#,
+            r#"{"b": {"y": 100, "\u0078": "\u00e9\/"}, "a": 3.0}"#
+        )
+        .is_empty()
+    );
 }
 
 #[test]
 fn every_difference_is_found() {
     let expected = r#"{"a/b": 1, "c": [1, 2, 3], "d": {"e": "1", "~": true}}"#;
-    assert_eq!(pointers(expected, r#"{"a/b": 2, "c": [2, 2], "d": {"e": 1, "f": 0}}"#), ["/a~1b", "/c/0", "/c/2", "/d/e", "/d/~0", "/d/f"]);
+    assert_eq!(
+        pointers(expected, r#"{"a/b": 2, "c": [2, 2], "d": {"e": 1, "f": 0}}"#),
+        ["/a~1b", "/c/0", "/c/2", "/d/e", "/d/~0", "/d/f"]
+    );
 }
 
 #[test]
@@ -33,7 +44,10 @@ fn large_integers_are_not_rounded() {
 
 #[test]
 fn a_subset_is_of_the_top_level_only() {
-    assert_eq!(pointers(r#"{"a": {"b": 1}, "l": [{}]}"#, r#"{"a": {"b": 1, "c": 2}, "l": [{"x": 0}], "d": 3}"#), ["/a/c", "/l/0/x"]);
+    assert_eq!(
+        pointers(r#"{"a": {"b": 1}, "l": [{}]}"#, r#"{"a": {"b": 1, "c": 2}, "l": [{"x": 0}], "d": 3}"#),
+        ["/a/c", "/l/0/x"]
+    );
 }
 
 #[test]

@@ -8,7 +8,8 @@ use crate::{
 };
 
 fn with_erratum(erratum: &Value) -> Project {
-    let project = echo_project().with("v.json", vector_file("echo", &[("a", json!({}), json!({"ok": true, "note": "prose"}))]));
+    let project = echo_project()
+        .with("v.json", vector_file("echo", &[("a", json!({}), json!({"ok": true, "note": "prose"}))]));
     let mut erratum = erratum.clone();
     erratum["digest"] = project.vecrun(&["show", "a", "--format", "json"]).json()["digest"].take();
     for (key, value) in [("case", "a"), ("operation", "echo"), ("reason", "the reason")] {

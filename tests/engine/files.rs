@@ -17,7 +17,11 @@ fn run(file: impl AsRef<[u8]>) -> Report {
 /// A file with a good case on either side of `case`, which is on line 3.
 fn around(case: &str) -> Report {
     let good = |id| json!({"id": id, "input": 1, "expected": 1});
-    let report = run(format!("{{\"name\": \"echo\", \"vectors\": [\n{},\n{case},\n{}]}}", good("first"), good("last")));
+    let report = run(format!(
+        "{{\"name\": \"echo\", \"vectors\": [\n{},\n{case},\n{}]}}",
+        good("first"),
+        good("last")
+    ));
     assert_eq!(report.statuses(), ["pass", "error", "pass"], "{:#}", report.json);
     report
 }
@@ -61,14 +65,20 @@ fn a_broken_file_is_one_error_and_the_others_run() {
         (b"{\"name\": \"echo\", \"vectors\": []}", "no cases"),
     ];
     for (content, cause) in broken {
-        let report = echo_project().with("d/a.json", content).with("d/b.json", numbered(1)).run(&["d", ECHO[0], ECHO[1]]);
+        let report = echo_project()
+            .with("d/a.json", content)
+            .with("d/b.json", numbered(1))
+            .run(&["d", ECHO[0], ECHO[1]]);
         assert_eq!(report.assert("d/a.json", "error", cause).statuses(), ["error", "pass"]);
     }
 }
 
 #[test]
 fn a_syntax_error_has_its_line_and_column_in_characters() {
-    assert_eq!(run("{\n  \"é\": tru }").cases()[0]["location"], json!({"path": "v.json", "line": 2, "column": 11}));
+    assert_eq!(
+        run("{\n  \"é\": tru }").cases()[0]["location"],
+        json!({"path": "v.json", "line": 2, "column": 11})
+    );
 }
 
 #[test]
@@ -92,22 +102,30 @@ fn a_broken_case_costs_only_itself() {
 #[test]
 fn faults_beside_the_cases_are_errors_of_their_own() {
     let case = r#"[{"id": "a", "input": 1, "expected": 1}]"#;
-    let report = run(format!(r#"{{"$schema": "s", "name": "echo", "vectors": {case}, "vectros": {case}, "vectors": []}}"#));
+    let report = run(format!(
+        r#"{{"$schema": "s", "name": "echo", "vectors": {case}, "vectros": {case}, "vectors": []}}"#
+    ));
     assert_eq!(report.statuses(), ["pass", "error", "error"]);
     report.assert("/vectros", "error", "did you mean `vectors`").assert("/vectors", "error", "duplicate key");
 }
 
 #[test]
 fn an_unknown_operation_is_an_error_for_the_reference() {
-    let project = echo_project().with("v.json", vector_file("ncp-frame-heder", &[("a", json!({}), json!({"a": 1}))]));
+    let project =
+        echo_project().with("v.json", vector_file("ncp-frame-heder", &[("a", json!({}), json!({"a": 1}))]));
     project.run(&[]).assert("a", "error", "did you mean `ncp-frame-header`");
 }
 
 #[test]
 fn nesting_past_the_limit_costs_only_its_case() {
     let nested = |depth| format!("{}{}", "[".repeat(depth), "]".repeat(depth));
-    around(&format!(r#"{{"id": "x", "input": {}, "expected": 1}}"#, nested(200_000))).assert("x", "error", "limit of 100");
-    let deepest = format!(r#"{{"name": "echo", "vectors": [{{"input": {0}, "expected": {0}}}]}}"#, nested(99));
+    around(&format!(r#"{{"id": "x", "input": {}, "expected": 1}}"#, nested(200_000))).assert(
+        "x",
+        "error",
+        "limit of 100",
+    );
+    let deepest =
+        format!(r#"{{"name": "echo", "vectors": [{{"input": {0}, "expected": {0}}}]}}"#, nested(99));
     assert_eq!(run(deepest).statuses(), ["pass"]);
 }
 

@@ -8,8 +8,12 @@ use crate::{
 };
 
 fn listing(entries: &str) -> Project {
-    let vectors = [("good", json!({"a": 1}), json!({"a": 1})), ("bad", json!({"a": [0], "b": 0}), json!({"a": [1], "b": 1}))];
-    let config = "paths = ['d']\n[implementations.echo]\ncommand = 'sh echo.sh'\nknown_failures = ['known.toml']\n";
+    let vectors = [
+        ("good", json!({"a": 1}), json!({"a": 1})),
+        ("bad", json!({"a": [0], "b": 0}), json!({"a": [1], "b": 1})),
+    ];
+    let config =
+        "paths = ['d']\n[implementations.echo]\ncommand = 'sh echo.sh'\nknown_failures = ['known.toml']\n";
     echo_project()
         .with("runner.toml", config)
         .with("known.toml", format!("known_failures = [{entries}]"))
@@ -28,8 +32,16 @@ fn a_listed_failure_is_green_by_any_ending_of_its_name() {
 #[test]
 fn an_entry_that_no_longer_fits_fails() {
     listing("{case = 'good', reason = 'why'}").run(&[]).assert("good", "fail", "now passes");
-    listing("{case = 'bad', reason = 'why', fields = ['/a']}").run(&[]).assert("bad", "fail", "does not list `/b`");
-    listing("{case = 'bad', reason = 'why', fields = ['/a', '/b', '/c']}").run(&[]).assert("bad", "fail", "`/c` no longer");
+    listing("{case = 'bad', reason = 'why', fields = ['/a']}").run(&[]).assert(
+        "bad",
+        "fail",
+        "does not list `/b`",
+    );
+    listing("{case = 'bad', reason = 'why', fields = ['/a', '/b', '/c']}").run(&[]).assert(
+        "bad",
+        "fail",
+        "`/c` no longer",
+    );
 }
 
 #[test]
@@ -45,7 +57,10 @@ fn an_entry_for_a_file_that_is_not_run_is_left_alone() {
 
 #[test]
 fn an_entry_excuses_no_error() {
-    listing("{case = 'bad', reason = 'why'}").with("echo.sh", "exit 1").run(&[]).assert("bad", "error", "exited");
+    listing("{case = 'bad', reason = 'why'}")
+        .with("echo.sh", "exit 1")
+        .run(&[])
+        .assert("bad", "error", "exited");
 }
 
 #[test]

@@ -11,15 +11,23 @@ fn expectations_inside_steps_are_checked_and_never_sent() {
     let file = json!([{"steps": [{"n": 1, "expected_n": 1}, {"n": 2}, {"n": 3, "expected_n": 4}]}]);
     let report = with_section(section, &file).run(&ECHO);
     assert_eq!(report.cases()[0]["input"], json!({"steps": [{"n": 1}, {"n": 2}, {"n": 3}]}));
-    assert_eq!(report.cases()[0]["differences"], json!([{"pointer": "/steps/2/n", "expected": 4, "actual": 3}]));
+    assert_eq!(
+        report.cases()[0]["differences"],
+        json!([{"pointer": "/steps/2/n", "expected": 4, "actual": 3}])
+    );
 }
 
 #[test]
 fn a_field_of_a_step_must_be_claimed_too() {
     let section = "cases = '/*'\ninput = ['steps/*/n']\nexpected = ['steps/*/want']";
-    let report = with_section(section, &json!([{"steps": [{"n": 1, "want": 1}, {"n": 1, "wnat": 1}]}])).run(&ECHO);
+    let report =
+        with_section(section, &json!([{"steps": [{"n": 1, "want": 1}, {"n": 1, "wnat": 1}]}])).run(&ECHO);
     report.assert("0", "error", "unclaimed field `wnat`; did you mean `want`");
-    with_section(section, &json!([{"steps": [{"n": 1}]}])).run(&ECHO).assert("0", "error", "empty expectation");
+    with_section(section, &json!([{"steps": [{"n": 1}]}])).run(&ECHO).assert(
+        "0",
+        "error",
+        "empty expectation",
+    );
 }
 
 #[test]
@@ -42,7 +50,8 @@ fn groups_share_values_and_lend_their_names() {
 
 #[test]
 fn comments_are_no_cases_and_disabled_cases_are_skips() {
-    let section = "cases = '/*'\ncomments = true\ndescription = 'note'\nskip = 'off'\ninput = 'in'\nexpected = 'out'";
+    let section =
+        "cases = '/*'\ncomments = true\ndescription = 'note'\nskip = 'off'\ninput = 'in'\nexpected = 'out'";
     let project = with_section(section, &json!(null));
     project.write(
         "v.json",
@@ -63,7 +72,10 @@ fn presence_alternatives_and_mapped_words() {
         [{"r": 3}, {"r": [1, 2]}],
         [{"r": []}, {"r": []}],
     ]);
-    assert_eq!(with_section(section, &file).run(&ECHO).statuses(), ["pass", "pass", "pass", "fail", "fail", "fail"]);
+    assert_eq!(
+        with_section(section, &file).run(&ECHO).statuses(),
+        ["pass", "pass", "pass", "fail", "fail", "fail"]
+    );
 }
 
 #[test]
@@ -84,6 +96,18 @@ fn a_layout_that_makes_no_sense_is_refused() {
 #[test]
 fn two_layouts_may_not_claim_one_file() {
     let layout = |name| format!("[layouts.{name}]\nhas = ['/*/a']\nsections = []\n");
-    let project = echo_project().with("runner.toml", layout("one") + &layout("two")).with("v.json", r#"[1, {"a": 1}]"#);
+    let project =
+        echo_project().with("runner.toml", layout("one") + &layout("two")).with("v.json", r#"[1, {"a": 1}]"#);
     project.run(&["v.json"]).assert("v.json", "error", "`one` and `two` both claim");
+}
+
+#[test]
+fn a_shared_expectation_that_no_case_checks_is_an_error() {
+    let section = "cases = '/cases/*'\ninput = 'in'\nexpected = '/want'";
+    with_section(section, &json!({"want": 1, "cases": [{"in": 1}]})).run(&ECHO).assert("0", "pass", "");
+    with_section(section, &json!({"want": 1, "cases": []})).run(&ECHO).assert(
+        "v.json",
+        "error",
+        "nothing checks this",
+    );
 }

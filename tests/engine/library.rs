@@ -26,8 +26,15 @@ fn harness(project: &Project) -> Harness {
 }
 
 fn divisions(config: &str) -> Project {
-    let vector = |id, divisor, quotient| (id, json!({"dividend": 6, "divisor": divisor}), json!({"quotient": quotient}));
-    let vectors = [vector("panics", json!(0), 0), vector("right", json!(2), 3), vector("wrong", json!(3), 3), vector("text", json!("2"), 3)];
+    let vector = |id, divisor, quotient| {
+        (id, json!({"dividend": 6, "divisor": divisor}), json!({"quotient": quotient}))
+    };
+    let vectors = [
+        vector("panics", json!(0), 0),
+        vector("right", json!(2), 3),
+        vector("wrong", json!(3), 3),
+        vector("text", json!("2"), 3),
+    ];
     Project::new()
         .with("runner.toml", config)
         .with("vectors/divide.json", vector_file("divide", &vectors))
@@ -37,24 +44,33 @@ fn divisions(config: &str) -> Project {
 #[test]
 fn closures_are_judged_and_a_panic_costs_only_its_case() {
     let project = divisions("[implementations.mine]\nknown_failures = [{case = 'wrong', reason = 'r'}]");
-    let report = harness(&project).implementation(Closures::new("mine").operation("divide", divide)).report().unwrap();
+    let report =
+        harness(&project).implementation(Closures::new("mine").operation("divide", divide)).report().unwrap();
     let statuses: Vec<_> = report.cases.iter().map(|case| case.status).collect();
     assert_eq!(statuses, [Status::Error, Status::Pass, Status::KnownFailure, Status::Error, Status::Skip]);
     assert_eq!(report.cases[0].reason.as_deref(), Some("the evaluator panicked: attempt to divide by zero"));
-    assert_eq!(report.cases[3].reason.as_deref(), Some("invalid input: divisor: invalid type: string \"2\", expected i64"));
+    assert_eq!(
+        report.cases[3].reason.as_deref(),
+        Some("invalid input: divisor: invalid type: string \"2\", expected i64")
+    );
 }
 
 #[test]
 fn for_the_reference_an_operation_without_an_evaluator_is_an_error() {
     let report = harness(&divisions("")).operation(Operation::new("divide", divide)).report().unwrap();
-    assert_eq!((report.summary.pass, report.summary.fail, report.summary.error, report.summary.skip), (1, 1, 3, 0));
+    assert_eq!(
+        (report.summary.pass, report.summary.fail, report.summary.error, report.summary.skip),
+        (1, 1, 3, 0)
+    );
 }
 
 #[test]
 fn random_signatures_are_verified_on_both_sides() {
     let vector = |id, message, signature| (id, json!(message), json!({"signature": signature}));
-    let vectors = [vector("sound", "a", "a-1"), vector("corrupt vector", "a", "x-1"), vector("bad signer", "b", "b-1")];
-    let project = Project::new().with("runner.toml", "").with("vectors/v.json", vector_file("sign", &vectors));
+    let vectors =
+        [vector("sound", "a", "a-1"), vector("corrupt vector", "a", "x-1"), vector("bad signer", "b", "b-1")];
+    let project =
+        Project::new().with("runner.toml", "").with("vectors/v.json", vector_file("sign", &vectors));
     let statuses = |signer: Closures| -> Vec<_> {
         let reference = Operation::new("sign", |message: String| Ok(json!({"signature": message + "-1"})))
             .with_signature("/signature", |message: String, signature| signature.starts_with(&message));
@@ -63,5 +79,8 @@ fn random_signatures_are_verified_on_both_sides() {
         report.cases.iter().map(|case| case.status).collect()
     };
     assert_eq!(statuses(Closures::new("signer")), [Status::Fail; 3]);
-    assert_eq!(statuses(Closures::new("signer").random_signatures()), [Status::Pass, Status::Fail, Status::Fail]);
+    assert_eq!(
+        statuses(Closures::new("signer").random_signatures()),
+        [Status::Pass, Status::Fail, Status::Fail]
+    );
 }

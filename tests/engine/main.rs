@@ -24,13 +24,16 @@ const ECHO: [&str; 2] = ["--impl-cmd", "sh echo.sh"];
 
 /// A project whose adapter answers with its input, so that a vector shows what it was sent.
 fn echo_project() -> Project {
-    Project::new().with("echo.sh", shell_adapter(r#"reply "$input""#)).with("runner.toml", "paths = ['v.json']\n")
+    Project::new()
+        .with("echo.sh", shell_adapter(r#"reply "$input""#))
+        .with("runner.toml", "paths = ['v.json']\n")
 }
 
 /// Vectors `c0`, `c1`… with the input `{"n": position}`, which an echo passes.
 fn numbered(count: usize) -> String {
     let ids: Vec<_> = (0..count).map(|n| format!("c{n}")).collect();
-    let vectors: Vec<_> = ids.iter().zip(0..).map(|(id, n)| (id.as_str(), json!({"n": n}), json!({"n": n}))).collect();
+    let vectors: Vec<_> =
+        ids.iter().zip(0..).map(|(id, n)| (id.as_str(), json!({"n": n}), json!({"n": n}))).collect();
     vector_file("echo", &vectors)
 }
 

@@ -37,7 +37,9 @@ fn pointer(rng: &mut Rng, mut root: &Value) -> String {
     let mut pointer = String::new();
     while rng.usize(..4) > 0 {
         let child = match root {
-            Value::Array(items) => rng.choice(items.iter().enumerate()).map(|(at, item)| (at.to_string(), item)),
+            Value::Array(items) => {
+                rng.choice(items.iter().enumerate()).map(|(at, item)| (at.to_string(), item))
+            }
             Value::Object(members) => rng.choice(members).map(|(name, member)| (name.clone(), member)),
             _ => None,
         };
@@ -51,7 +53,8 @@ fn pointer(rng: &mut Rng, mut root: &Value) -> String {
 fn echoed(section: &str, file: &Value) -> Vec<CaseResult> {
     let project = with_section(&format!("cases = '/cases/*'\nexpected = 'want'\n{section}"), file);
     let echo = Closures::new("echo").operation("echo", |input: Value| Ok(input));
-    let cases = Harness::new().config(project.path("runner.toml")).implementation(echo).report().unwrap().cases;
+    let cases =
+        Harness::new().config(project.path("runner.toml")).implementation(echo).report().unwrap().cases;
     assert_eq!(cases.len(), CASES);
     cases
 }
@@ -83,7 +86,8 @@ fn an_edit_removes_then_sets_and_spares_the_original() {
     let cases: Vec<_> = (0..CASES)
         .map(|_| {
             let position = rng.usize(..shared.len());
-            let (remove, set): (Vec<_>, _) = ((0..rng.usize(..4)).map(|_| name(rng)).collect(), object(rng, 1));
+            let (remove, set): (Vec<_>, _) =
+                ((0..rng.usize(..4)).map(|_| name(rng)).collect(), object(rng, 1));
             let mut edited = shared[position].clone();
             edited.retain(|name, _| !remove.contains(name));
             edited.extend(set.clone());
@@ -109,20 +113,27 @@ fn differences_are_exactly_where_two_values_differ() {
             (expected, actual)
         })
         .collect();
-    let cases: Vec<_> = pairs.iter().map(|(expected, actual)| json!({"x": actual, "want": expected})).collect();
+    let cases: Vec<_> =
+        pairs.iter().map(|(expected, actual)| json!({"x": actual, "want": expected})).collect();
     for ((expected, actual), result) in pairs.iter().zip(echoed("input = 'x'", &json!({"cases": cases}))) {
         assert_eq!(result.status, if expected == actual { Status::Pass } else { Status::Fail });
-        let pointers: Vec<_> = result.differences.iter().map(|difference| difference.pointer.as_str()).collect();
+        let pointers: Vec<_> =
+            result.differences.iter().map(|difference| difference.pointer.as_str()).collect();
         for difference in &result.differences {
             let sides = [&difference.expected, &difference.actual];
-            let sides = sides.map(|side| side.as_ref().map(|text| serde_json::from_str::<Value>(text.get()).unwrap()));
+            let sides = sides
+                .map(|side| side.as_ref().map(|text| serde_json::from_str::<Value>(text.get()).unwrap()));
             assert_eq!(sides, [expected, actual].map(|value| value.pointer(&difference.pointer).cloned()));
             assert_ne!(sides[0], sides[1]);
         }
         for _ in 0..20 {
             let place = pointer(rng, expected);
-            let is_reported = pointers.iter().any(|pointer| place.starts_with(pointer) || pointer.starts_with(&place));
-            assert!(is_reported || expected.pointer(&place) == actual.pointer(&place), "{place}: {result:#?}");
+            let is_reported =
+                pointers.iter().any(|pointer| place.starts_with(pointer) || pointer.starts_with(&place));
+            assert!(
+                is_reported || expected.pointer(&place) == actual.pointer(&place),
+                "{place}: {result:#?}"
+            );
         }
     }
 }

@@ -14,7 +14,8 @@ fn answered() -> (Project, Vec<String>) {
 #[test]
 fn answers_may_come_in_any_order_and_agree_twice() {
     let (project, lines) = answered();
-    let report = project.with("a.jsonl", [&lines[2], "\n", &lines[0], &lines[1], &lines[0]].concat()).run(&ANSWERS);
+    let report =
+        project.with("a.jsonl", [&lines[2], "\n", &lines[0], &lines[1], &lines[0]].concat()).run(&ANSWERS);
     assert_eq!((report.statuses(), report.status), (vec!["pass"; 3], 0));
 }
 
@@ -22,8 +23,13 @@ fn answers_may_come_in_any_order_and_agree_twice() {
 fn missing_conflicting_and_unreadable_answers_are_errors() {
     let (project, lines) = answered();
     let other = lines[0].replace("{\"n\":0}", "{\"n\":5}");
-    let report = project.with("a.jsonl", [&lines[0], &lines[1], "oops\n", &other, &lines[0]].concat()).run(&ANSWERS);
-    report.assert("c0", "error", "conflicting").assert("c1", "pass", "").assert("c2", "error", "missing answer");
+    let report =
+        project.with("a.jsonl", [&lines[0], &lines[1], "oops\n", &other, &lines[0]].concat()).run(&ANSWERS);
+    report.assert("c0", "error", "conflicting").assert("c1", "pass", "").assert(
+        "c2",
+        "error",
+        "missing answer",
+    );
     report.assert("a.jsonl::line 3", "error", "not JSON");
 }
 

@@ -28,7 +28,11 @@ fn run(cases: &[Value]) -> Report {
         case["want"] = 0.into();
         case
     };
-    with_section(SECTION, &json!({"shared": shared, "cases": cases.iter().map(with_expectation).collect::<Vec<_>>()})).run(&ECHO)
+    with_section(
+        SECTION,
+        &json!({"shared": shared, "cases": cases.iter().map(with_expectation).collect::<Vec<_>>()}),
+    )
+    .run(&ECHO)
 }
 
 fn input(case: Value) -> Value {
@@ -53,7 +57,10 @@ fn references_are_followed_in_steps() {
 
 #[test]
 fn positions_and_labels_pick_values() {
-    assert_eq!(input(json!({"picks": [1, 0, 1], "label": "two"})), json!({"context": "root", "picks": [2, 1, 2], "label": 2}));
+    assert_eq!(
+        input(json!({"picks": [1, 0, 1], "label": "two"})),
+        json!({"context": "root", "picks": [2, 1, 2], "label": 2})
+    );
 }
 
 #[test]
@@ -61,14 +68,23 @@ fn remove_comes_before_set_on_root_members_of_a_private_copy() {
     let edited = json!({"x_ref": OBJECT, "remove": ["k", "n/p", "absent"], "set": {"k": null, "n": {"r": 1}}, "candidate": "other"});
     let report = run(&[edited, json!({"x_ref": OBJECT})]);
     let original = json!({"k": 1, "n": {"p": 1, "q": [1, 2]}});
-    assert_eq!(report.cases()[0]["input"], json!({"context": "other", "x": {"k": null, "n": {"r": 1}}, "original": original}));
+    assert_eq!(
+        report.cases()[0]["input"],
+        json!({"context": "other", "x": {"k": null, "n": {"r": 1}}, "original": original})
+    );
     assert_eq!(report.cases()[1]["input"], json!({"context": "root", "x": original, "original": original}));
 }
 
 #[test]
 fn a_path_leads_to_the_place_to_edit() {
-    assert_eq!(input(json!({"x_ref": OBJECT, "path": ["n", "q", 0], "value": null}))["x"]["n"]["q"], json!([null, 2]));
-    assert_eq!(input(json!({"x_ref": OBJECT, "path": ["n", "q", 0], "remove": true}))["x"]["n"]["q"], json!([2]));
+    assert_eq!(
+        input(json!({"x_ref": OBJECT, "path": ["n", "q", 0], "value": null}))["x"]["n"]["q"],
+        json!([null, 2])
+    );
+    assert_eq!(
+        input(json!({"x_ref": OBJECT, "path": ["n", "q", 0], "remove": true}))["x"]["n"]["q"],
+        json!([2])
+    );
     assert_eq!(input(json!({"x_ref": OBJECT, "path": [], "remove": true})).get("x"), None);
 }
 

@@ -1,0 +1,130 @@
+"""Times vecrun beside its peers on generated inputs, and prints the tables of docs/performance.md."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from shlex import join
+
+from measure import Command, run_once, side_by_side
+
+BENCHES = Path(__file__).resolve().parent
+ROOT = BENCHES.parent
+PEERS = BENCHES / "peers"
+PLAIN_RUNNER = PEERS / "libtest"
+ADAPTER = [sys.executable, str(PEERS / "handshake.py")]
+
+
+def build(folder: Path, *targets: str) -> dict[str, Path]:
+    """The release programs of a crate, by target name."""
+    command = ["cargo", "build", "--release", "--locked", "--message-format=json-render-diagnostics", *targets]
+    output = subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE).stdout
+    messages = [json.loads(line) for line in output.splitlines()]
+    return {message["target"]["name"]: Path(message["executable"]) for message in messages if message.get("executable")}
+
+
+class Benchmark:
+    def __init__(self, inputs: Path, rounds: int, only: str) -> None:
+        self.inputs, self.rounds, self.only = inputs, rounds, only
+        self.log = inputs / "output.log"
+        self.ours = build(ROOT, "--bin=vecrun", "--test=vectors")
+        self.plain = build(PLAIN_RUNNER, "--test=vectors")["vectors"]
+
+    def vecrun(self, *arguments: str | Path) -> Command:
+        return Command([self.ours["vecrun"], *arguments])
+
+    def vectors(self, name: str) -> dict[str, str]:
+        """The variables by which vecrun and the peers find a file."""
+        return dict.fromkeys(("VECRUN_PATH", "VECTORS"), str(self.inputs / name))
+
+    def save(self, command: Command, name: str) -> Path:
+        run_once(command, self.inputs / name)
+        return self.inputs / name
+
+    def races(self) -> Iterator[tuple[str, Command, str, Command, float]]:
+        """The work, our command, the peer, its command, and how many times faster we aim to be."""
+        large = self.vectors("100000.json")
+        plain = Command([self.plain], large)
+        yield "100,000 handshakes, `vecrun run`", self.vecrun("run", "100000.json"), "plain libtest-mimic", plain, 2
+        yield "100,000 handshakes, test target", Command([self.ours["vectors"]], large), "plain libtest-mimic", plain, 2
+        medium, ours = self.vectors("10000.json"), self.vecrun("run", "10000.json")
+        vitest = Command([ROOT / "node_modules/.bin/vitest", "run", "--root", PEERS], medium)
+        yield "10,000 handshakes", ours, "vitest", vitest, 25
+        pytest = Command([sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", PEERS], medium)
+        yield "10,000 handshakes", ours, "pytest", pytest, 100
+        script = Command([sys.executable, PEERS / "notifications.py", "notifications.json"])
+        yield "5,000 signed notifications", self.vecrun("run", "notifications.json"), "Python script", script, 3
+        alone = Command([*ADAPTER], stdin=self.save(self.vecrun("requests", "50000.json"), "requests.jsonl"))
+        through = self.vecrun("run", "50000.json", "--impl-cmd", join(ADAPTER))
+        yield "50,000 through a Python adapter", through, "the adapter alone", alone, 1 / 1.5
+        small = self.vectors("1000.json")
+        nextest: list[str | Path] = ["cargo", "nextest", "run", "--release", "--test=vectors"]
+        ours, theirs = (Command(nextest, small, folder=folder) for folder in (ROOT, PLAIN_RUNNER))
+        yield "1,000 under nextest", ours, "plain libtest-mimic", theirs, 2
+
+    def jobs(self, count: int) -> dict[str, Command]:
+        file = f"{count}.json"
+        requests = self.save(self.vecrun("requests", file), "requests.jsonl")
+        answers = self.save(Command([*ADAPTER], stdin=requests), f"{count}.jsonl")
+        report = self.save(self.vecrun("run", file, "--format=json"), f"{count}-report.json")
+        formats = ("json", "junit", "markdown", "html")
+        return {
+            "`run`, one file": self.vecrun("run", file),
+            "`run`, 20 vectors a file": self.vecrun("run", f"{count}-split"),
+            "`run --exact`, one case": self.vecrun("run", file, "--exact", f"--filter={file}::generated.000500"),
+            "`run --answers`": self.vecrun("run", file, "--answers", answers),
+            **{f"`run --format {name}`": self.vecrun("run", file, "--format", name) for name in formats},
+            "`report --format html`": self.vecrun("report", report, "--format=html"),
+            "`list`": self.vecrun("list", file),
+            "`requests`": self.vecrun("requests", file),
+            "`lint`": self.vecrun("lint", file),
+            "`fill`": self.vecrun("fill", f"{count}-unfilled.json", "--out=filled.json"),
+        }
+
+    def print_races(self) -> None:
+        print("| Work | vecrun | Peer | Its cost | Times faster | Target |\n|---|---|---|---|---|---|")
+        for work, command, peer, peer_command, target in self.races():
+            if self.only in work:
+                ours, theirs = side_by_side([command, peer_command], self.rounds, self.log)
+                ratio = theirs.seconds / ours.seconds
+                verdict = "met" if ratio >= target else "**missed**"
+                print(f"| {work} | {ours} | {peer} | {theirs} | {ratio:.2f} | {target:.3g}, {verdict} |", flush=True)
+
+    def print_scaling(self) -> None:
+        print("\n| Command | 10,000 vectors | 100,000 vectors | Growth |\n|---|---|---|---|")
+        medium, large = self.jobs(10_000), self.jobs(100_000)
+        for name in filter(lambda name: self.only in name, medium):
+            before, after = side_by_side([medium[name], large[name]], self.rounds, self.log)
+            print(f"| {name} | {before} | {after} | {after.seconds / before.seconds:.1f} |", flush=True)
+
+    def print_latency(self, corpus: Path) -> None:
+        print("\n| The published NPS corpus | Cost |\n|---|---|")
+        commands = {"all": self.vecrun("run", corpus), "one case": self.vecrun("run", corpus, "--filter=ncp.header.003")}
+        for name, cost in zip(commands, side_by_side([*commands.values()], self.rounds, self.log), strict=True):
+            print(f"| {name} | {cost} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=5, help="runs of each command")
+    parser.add_argument("--only", default="", help="time only the rows whose first cell contains this")
+    parser.add_argument("--corpus", type=Path, help="a folder with the published NPS vectors, to time too")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        # In a process of its own: a child's peak memory starts from that of its parent.
+        subprocess.run([sys.executable, BENCHES / "generate.py", folder, str(options.seed)], check=True)
+        benchmark = Benchmark(Path(folder), options.rounds, options.only)
+        size = (Path(folder) / "100000.json").stat().st_size
+        print(f"The file of 100,000 handshakes is {size / 2**20:.0f} MiB.\n")
+        benchmark.print_races()
+        benchmark.print_scaling()
+        if options.corpus:
+            benchmark.print_latency(options.corpus.resolve())
+
+
+if __name__ == "__main__":
+    main()

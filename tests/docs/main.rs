@@ -1,0 +1,8 @@
+//! What the project says of itself stays true: schemas, generated pages, links and the README.
+#![cfg(all(feature = "cli", feature = "live", feature = "meshline"))]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod operations;
+mod schemas;
