@@ -1,4 +1,6 @@
 // The matrix of the HTML report. Text from the run enters the page only as text nodes.
+/* global document, Option, HTMLElement, HTMLButtonElement, HTMLDialogElement, HTMLFormElement,
+   HTMLInputElement, HTMLScriptElement, HTMLSelectElement, HTMLTableSectionElement */
 
 /**
  * `Cell` and `Row` of html.rs.
