@@ -157,7 +157,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The vector's own signature must verify too, or a corrupt one would go unnoticed.
-    fn is_another_valid_signature(&self, request: &Request<'_>, difference: &Difference) -> bool {
+    pub fn is_another_valid_signature(&self, request: &Request<'_>, difference: &Difference) -> bool {
         let operation =
             self.project.reference.get(&request.operation).filter(|_| self.subject.random_signatures);
         operation.is_some_and(|operation| {
@@ -211,7 +211,7 @@ fn expected_among(expectation: &Expectation<'_>, pointers: &[String]) -> Vec<Str
 }
 
 /// Whether some expected value lies outside all of `unchecked`.
-fn leaves_something(expectation: &Expectation<'_>, unchecked: &[String]) -> bool {
+pub(crate) fn leaves_something(expectation: &Expectation<'_>, unchecked: &[String]) -> bool {
     fn has_checked_leaf(value: Raw<'_>, pointer: &str, unchecked: &[String]) -> bool {
         let mut children = value.children().peekable();
         !unchecked.iter().any(|unchecked| unchecked == pointer)

@@ -119,7 +119,7 @@ pub fn main() -> ExitCode {
         Command::Schema(arguments) => schema::run(&arguments),
         Command::Lint(arguments) => lint::run(&arguments),
         Command::Fill(arguments) => fill::run(&arguments),
-        Command::Explore(arguments) => explore::run(&arguments),
+        Command::Explore(arguments) => explore::run(arguments),
         #[cfg(feature = "live")]
         Command::Certify(arguments) => certify::run(&arguments),
         #[cfg(feature = "nps")]

@@ -18,6 +18,12 @@ pub(crate) fn listen() {
     ctrlc::set_handler(on_signal).ok();
 }
 
+/// Asks the run to stop, as Ctrl-C does.
+#[cfg(feature = "cli")]
+pub(crate) fn request() {
+    REQUESTED.store(true, Ordering::Relaxed);
+}
+
 pub(crate) fn is_requested() -> bool {
     REQUESTED.load(Ordering::Relaxed)
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::CaseFault;
 use crate::{
     json::{Raw, Tree},
-    parallel,
+    judge, parallel,
     plan::{Entry, NoRequest},
     problem::Problem,
     project::Project,
@@ -74,7 +74,7 @@ fn inspect(project: &Project, entry: Entry<'_>) -> (Vec<Finding>, Option<conflic
     match expectation {
         Err(problem) => problems.push((Rule::NoExpectation, problem)),
         Ok(expectation) => match project.errata.get(&request, &expectation) {
-            Some(erratum) => is_checkable = erratum.unchecked.is_empty(),
+            Some(erratum) => is_checkable = judge::leaves_something(&expectation, &erratum.unchecked),
             None => question = Some(conflict::Question::of(&request)),
         },
     }

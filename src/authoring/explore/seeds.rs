@@ -1,0 +1,102 @@
+//! The vectors that exploration starts from.
+
+use indexmap::IndexMap;
+
+use super::{
+    change::{self, Change},
+    relevance::Expected,
+    variations::Variation,
+};
+use crate::{
+    authoring::CaseFault,
+    implementation::Request,
+    json::{self, Raw},
+    layout::Strictness,
+    plan::{Entry, NoRequest},
+    project::Project,
+};
+
+pub(super) struct Seed<'a> {
+    /// The case's name within its file.
+    name: &'a str,
+    pub operation: &'a str,
+    pub input: String,
+    pub strictness: Strictness,
+    pub expected: Expected,
+    /// The baseline's output.
+    pub output: String,
+    /// Places in the output that tell nothing new: several answers are right, or the two differ already.
+    pub excused: Vec<String>,
+    pub sites: Vec<Site>,
+}
+
+/// One place of a seed, with the variations of it that both implementations answered alike.
+#[derive(Default)]
+pub(super) struct Site {
+    /// Those that change the baseline's output.
+    pub telling: Vec<Variation>,
+    /// Those that leave it as it was.
+    pub silent: Vec<Variation>,
+}
+
+impl<'a> Seed<'a> {
+    /// None for a case that is disabled.
+    pub fn of(project: &Project, entry: Entry<'a>) -> Result<Option<Self>, Vec<CaseFault>> {
+        let (resolved, (vector, _)) = match (entry.resolve(), entry.vector()) {
+            (Ok(resolved), Some(vector)) => (resolved, vector),
+            (Err(NoRequest::Broken(faults)), _) => {
+                return Err(faults.into_iter().map(|fault| CaseFault::new(entry, fault)).collect());
+            }
+            _ => return Ok(None),
+        };
+        let mut expected = Expected::default();
+        if let Ok(expectation) = resolved.expectation {
+            let erratum = project.errata.get(&resolved.request, &expectation);
+            let unchecked = erratum.map_or(&[][..], |erratum| &erratum.unchecked);
+            expected = Expected::of(expectation.value);
+            expected.values.retain(|value| !unchecked.iter().any(|pointer| json::is_within(value, pointer)));
+        }
+        Ok(Some(Self {
+            name: entry.name().split_once("::").map_or(entry.name(), |(_, name)| name),
+            operation: &vector.operation,
+            input: resolved.request.input,
+            strictness: vector.section.strictness,
+            output: String::new(),
+            excused: expected.choices.clone(),
+            expected,
+            sites: Vec::new(),
+        }))
+    }
+
+    pub fn request(&self, changes: &[Change]) -> Request<'a> {
+        Request { operation: self.operation.into(), input: change::apply(&self.input, changes) }
+    }
+
+    pub fn describe(&self, changes: &[Change]) -> String {
+        let changes: Vec<_> =
+            changes.iter().map(|change| change.describe(Raw::trusted(&self.input))).collect();
+        if changes.is_empty() {
+            format!("{}, unchanged", self.name)
+        } else {
+            format!("{} with {}", self.name, changes.join("; "))
+        }
+    }
+}
+
+/// The cases in the order in which to explore them: the operations take turns, so that a short run on
+/// many vectors reaches each. Live scenarios are left out, as a changed one could do anything.
+pub(super) fn in_turns<'a>(entries: &[Entry<'a>], cohort: usize, rng: &mut fastrand::Rng) -> Vec<Entry<'a>> {
+    let mut by_operation = IndexMap::<_, Vec<_>>::new();
+    entries.iter().for_each(|entry| by_operation.entry(entry.operation()).or_default().push(*entry));
+    #[cfg(feature = "nps")]
+    by_operation.shift_remove(&Some(crate::node_l2::SCENARIO));
+    let mut turns = Vec::new();
+    for mut alike in by_operation.into_values() {
+        if entries.len() > cohort {
+            rng.shuffle(&mut alike);
+        }
+        turns.extend(alike.into_iter().enumerate());
+    }
+    turns.sort_by_key(|(turn, _)| *turn);
+    turns.into_iter().map(|(_, entry)| entry).collect()
+}

@@ -1,0 +1,173 @@
+//! `vecrun explore`, between two shell adapters. .ci/explore-check holds it to planted handshake bugs.
+#![cfg(all(feature = "cli", unix))]
+
+mod common;
+
+use common::{Finished, Project, shell_adapter, vector_file};
+use serde_json::{Value, json};
+
+/// Sets `$size`, `$limit` and `$fits`, and rejects an input without the two.
+const FITS: &str = r#"
+  case $input in *'"limit":'*'"size":'*) ;; *) printf '{"id":"%s","error":"malformed"}\n' "$id"; continue;; esac
+  size=${input#*\"size\":}; size=${size%%[,\}]*}
+  limit=${input#*\"limit\":}; limit=${limit%%[,\}]*}
+  if [ "$size" -le "$limit" ]; then fits=true; else fits=false; fi"#;
+const REPLY: &str = r#"reply "{\"fits\":$fits}""#;
+const OFF_BY_ONE: &str = r#"[ "$size" != "$limit" ] || fits=false"#;
+
+/// Two seeds, a correct `baseline.sh`, and an `other.sh` that does `deviation` before it replies.
+fn project(deviation: &str) -> Project {
+    let seeds = [
+        (
+            "small",
+            json!({"limit": 100, "size": 7, "strict": false, "tags": ["a", "b"]}),
+            json!({"fits": true}),
+        ),
+        ("large", json!({"limit": 50, "size": 900}), json!({"fits": false})),
+    ];
+    Project::new()
+        .with("seeds.json", vector_file("fit", &seeds))
+        .with("baseline.sh", shell_adapter(&format!("{FITS}\n{REPLY}")))
+        .with("other.sh", shell_adapter(&format!("{FITS}\n{deviation}\n{REPLY}")))
+}
+
+fn explore(project: &Project, options: &[&str]) -> Finished {
+    let pair = ["--impl-cmd", "sh baseline.sh", "--impl-cmd", "sh other.sh", "--out", "found.json"];
+    project.vecrun(&[&["explore", "seeds.json"], &pair[..], options].concat())
+}
+
+/// The file of findings, each of which must pass on the baseline and fail on the other.
+#[track_caller]
+fn findings(project: &Project) -> Value {
+    let elsewhere = Project::new().with("found.json", project.read("found.json"));
+    for (script, status) in [("baseline.sh", "pass"), ("other.sh", "fail")] {
+        elsewhere.write("adapter.sh", project.read(script));
+        let report = elsewhere.run(&["found.json", "--impl-cmd", "sh adapter.sh"]);
+        assert!(report.statuses().iter().all(|found| *found == status), "{:#}", report.json);
+    }
+    serde_json::from_str(&project.read("found.json")).unwrap()
+}
+
+fn descriptions(file: &Value) -> Vec<&str> {
+    let vectors = file["vectors"].as_array().unwrap();
+    let mut descriptions: Vec<_> =
+        vectors.iter().map(|vector| vector["description"].as_str().unwrap()).collect();
+    descriptions.sort_unstable();
+    descriptions
+}
+
+#[test]
+fn a_correct_adapter_has_no_findings() {
+    let project = project("");
+    explore(&project, &["--tries", "600"])
+        .assert(0, "600 inputs from 2 seeds")
+        .assert(0, " 0 errors, 0 groups");
+    assert!(!project.path("found.json").exists());
+}
+
+#[test]
+fn a_boundary_is_found_and_written_as_vectors() {
+    let project = project(OFF_BY_ONE);
+    explore(&project, &["--tries", "600"]).assert(1, "fit differs in /fits");
+    let file = findings(&project);
+    assert_eq!(file["name"], "fit");
+    assert_eq!(
+        descriptions(&file),
+        ["small with /limit changed from 100 to 7", "small with /size changed from 7 to 100"]
+    );
+}
+
+#[test]
+fn a_bug_that_needs_two_changes_is_shrunk_to_them_and_repeats_by_seed() {
+    let project = project(
+        r#"case $input in *'"strict":true'*) [ "$size" -lt 20 ] || [ "$limit" != 100 ] || fits=null;; esac"#,
+    );
+    let first = explore(&project, &["--tries", "1200", "--seed", "5"]);
+    let file = findings(&project);
+    let wanted = "small with /size changed from 7 to 20; /strict changed from false to true";
+    assert!(descriptions(&file).contains(&wanted), "{file:#}");
+    assert_eq!(explore(&project, &["--tries", "1200", "--seed", "5"]).stdout, first.stdout);
+    assert_eq!(findings(&project), file);
+}
+
+#[test]
+fn members_that_no_seed_expects_are_not_compared() {
+    let project = project(r#"reply "{\"fits\":$fits,\"why\":\"$size\",\"more\":1}"; continue"#);
+    project.write(
+        "baseline.sh",
+        shell_adapter(&format!("{FITS}\n{}", r#"reply "{\"fits\":$fits,\"why\":0,\"own\":1}""#)),
+    );
+    explore(&project, &["--tries", "300"]).assert(0, "0 groups");
+}
+
+#[test]
+fn a_seed_that_already_differs_is_reported_once() {
+    let project = project(r#"case $input in *tags*) ;; *) fits=null;; esac"#);
+    explore(&project, &["--tries", "300"]).assert(1, "already differ on 1 seed");
+    assert_eq!(descriptions(&findings(&project)), ["large, unchanged", "small with /tags dropped"]);
+}
+
+#[test]
+fn errors_and_crashes_are_kept_apart_and_do_not_end_the_search() {
+    let project = project(&format!(
+        r#"case $input in *'"tags":[]'*) echo "no tags" >&2; exit 3;; *'"b","a"'*) echo "{{\"id\":\"$id\",\"error\":\"order\"}}"; continue;; esac
+        {OFF_BY_ONE}"#
+    ));
+    explore(&project, &["--tries", "400"])
+        .assert(1, "400 inputs")
+        .assert(1, "the adapter exited without a reply (exit status: 3): no tags")
+        .assert(1, "reported an error: order");
+    assert_eq!(descriptions(&findings(&project)).len(), 2);
+}
+
+#[test]
+fn an_adapter_that_has_given_up_is_replaced() {
+    // Crashes on every variation of a seed with many places, and differs on one of the last.
+    let project = project("");
+    let input: Value = (0..60).map(|n| (format!("flag{n}"), json!(false))).collect();
+    project.write("seeds.json", vector_file("flags", &[("1", input, json!({"a": 1}))]));
+    project.write("baseline.sh", shell_adapter(r#"reply '{"a":1}'"#));
+    let other = r#"case $input in *true*) exit 1;; *'"flag7"'*) reply '{"a":1}';; *) reply '{"a":2}';; esac"#;
+    project.write("other.sh", shell_adapter(other));
+    explore(&project, &["--tries", "120"]).assert(1, "60 inputs: the adapter exited");
+    assert_eq!(descriptions(&findings(&project)), ["1 with /flag7 dropped"]);
+}
+
+#[test]
+fn a_hang_ends_with_the_time_allowed() {
+    let project = project(r#"case $size in 7|900) ;; *) sleep 1000;; esac"#);
+    explore(&project, &["--seconds", "2", "--timeout", "1000"]).assert(0, " 0 errors");
+}
+
+#[test]
+fn findings_of_any_layout_run_without_configuration() {
+    let layout = "[layouts.own]\nhas = ['/rows']\n[[layouts.own.sections]]\ncases = '/rows/*'\noperation_from = '0'\n\
+                  input = [{ from = '1', as = 'limit' }, { from = '2', as = 'size' }]\nexpected = [{ from = '3', as = 'fits' }]";
+    let project = project(OFF_BY_ONE).with("runner.toml", layout);
+    project.write("seeds.json", r#"{"rows": [["fit", 100, 7, true], ["other-fit", 5, 9, false]]}"#);
+    explore(&project, &["--tries", "200"]).assert(1, "other-fit differs in /fits");
+    assert_eq!(findings(&project)["layout"], "vecrun");
+}
+
+#[test]
+fn wrong_use_is_refused() {
+    let project = project("");
+    let run = |options: &[&str]| project.vecrun(&[&["explore", "seeds.json"], options].concat());
+    run(&[]).assert(2, "choose one implementation");
+    run(&["--impl-cmd", "sh other.sh", "--out", "./seeds.json"]).assert(2, "is an input");
+    run(&["--impl-cmd", "sh other.sh"])
+        .assert(1, "`reference` does not offer `fit`")
+        .assert(1, "nothing was compared");
+    run(&["--impl-cmd", "sh baseline.sh", "--impl-cmd", "exit 1"]).assert(1, "nothing was compared");
+}
+
+#[cfg(feature = "nps")]
+#[test]
+fn live_scenarios_are_never_seeds() {
+    let scenarios = common::repository("vectors/node-l2/tls.json");
+    let project = Project::new();
+    project
+        .vecrun(&["explore", scenarios.to_str().unwrap(), "--impl-cmd", "touch started"])
+        .assert(1, "0 seeds");
+    assert!(!project.path("started").exists());
+}
