@@ -157,9 +157,19 @@ fn a_stored_report_is_read_without_loss() {
 }
 
 #[test]
-fn junit_and_markdown_read_as_reviewed() {
+fn text_junit_and_markdown_read_as_reviewed() {
+    common::assert_generated("tests/fixtures/report.txt", &stored_as("text"));
     common::assert_generated("tests/fixtures/report.xml", &stored_as("junit"));
     common::assert_generated("tests/fixtures/report.md", &stored_as("markdown"));
+}
+
+#[test]
+fn a_note_that_many_passes_share_is_shown_once() {
+    let project = project_of(3);
+    vecrun(&project, "run --answers right --output a.json");
+    edit(&project, "a.json", |report| (0..3).for_each(|n| report["cases"][n]["notes"] = json!(["slow"])));
+    let text = vecrun(&project, "report a.json").stdout;
+    assert!(text.starts_with("note vectors/echo.json::case-0 and 2 more\n    slow\n\nright: "), "{text}");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The text report, which is written while the run goes on, and the progress bar beside it.
 
 use std::{
+    fmt::Display,
     io::{self, Write},
     time::{Duration, Instant},
 };
@@ -26,48 +27,79 @@ pub(super) fn wants_colour() -> bool {
     anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
-/// Writes results as they come. Passes are only counted, and skips are grouped by reason.
+/// Writes results as they come, and only failures in full. Passes are only counted. Skips, and the
+/// notes of cases that did not fail, are grouped by their text.
 pub(super) struct TextReport {
     colour: bool,
     summaries: IndexMap<String, Summary>,
-    /// By implementation and reason: the first case, and how many there are.
-    skips: IndexMap<(String, String), (String, usize)>,
+    skips: Groups,
+    notes: Groups,
+}
+
+/// By implementation and text: the first case, and how many there are.
+#[derive(Default)]
+struct Groups(IndexMap<(String, String), (String, usize)>);
+
+impl Groups {
+    fn add(&mut self, result: &CaseResult, text: &str) {
+        let key = (result.implementation.clone(), text::window(text, 0, text::LINE_CHARS));
+        self.0.entry(key).or_insert_with(|| (result.name.clone(), 0)).1 += 1;
+    }
+
+    /// Each group's cases, implementation and text.
+    fn iter(&self) -> impl Iterator<Item = (String, &str, &str)> {
+        self.0.iter().map(|((implementation, text), (first, count))| {
+            let cases = if *count == 1 { first.clone() } else { format!("{first} and {} more", count - 1) };
+            (cases, implementation.as_str(), text.as_str())
+        })
+    }
 }
 
 impl TextReport {
     pub fn new(implementations: &[String], colour: bool) -> Self {
         let summaries = implementations.iter().map(|name| (name.clone(), Summary::default())).collect();
-        Self { colour, summaries, skips: IndexMap::new() }
+        Self { colour, summaries, skips: Groups::default(), notes: Groups::default() }
     }
 
     /// Counts a result, and returns what to write about it now.
     pub fn add(&mut self, result: &CaseResult) -> Option<String> {
-        self.summaries.get_mut(&result.implementation)?.add(result.status);
-        if result.status == Status::Skip {
-            let key = (result.implementation.clone(), result.reason.clone().unwrap_or_default());
-            self.skips.entry(key).or_insert_with(|| (result.name.clone(), 0)).1 += 1;
-            return None;
+        let CaseResult { name, implementation, status, .. } = result;
+        self.summaries.get_mut(implementation)?.add(*status);
+        if !status.fails_run() {
+            result.notes.iter().for_each(|note| self.notes.add(result, note));
         }
-        if result.status == Status::Pass && result.notes.is_empty() {
-            return None;
-        }
-        let mut block = self.heading(result.status, &result.name, &result.implementation);
-        for line in text::explain(result) {
+        let lines = match status {
+            Status::Pass => return None,
+            Status::Skip => {
+                self.skips.add(result, result.reason.as_deref().unwrap_or_default());
+                return None;
+            }
+            Status::Partial | Status::KnownFailure => text::explain_briefly(result),
+            Status::Fail | Status::Error => text::explain(result),
+        };
+        let mut block = self.heading(status, self.style(*status), name, implementation);
+        for line in lines {
             block.extend(["    ", &line, "\n"]);
         }
         Some(block + "\n")
     }
 
-    /// Writes the skips, the totals and the outcome.
+    /// Writes the notes, the skips, the totals and the outcome.
     pub fn finish(&self, out: &mut dyn Write, total: Summary) -> io::Result<()> {
-        for ((implementation, reason), (first, count)) in &self.skips {
-            let cases = if *count == 1 { first.clone() } else { format!("{first} and {} more", count - 1) };
-            writeln!(
-                out,
-                "{}    {}\n",
-                self.heading(Status::Skip, &cases, implementation),
-                printable(reason)
-            )?;
+        for (label, style, groups) in
+            [("note", Style::new(), &self.notes), ("skip", self.style(Status::Skip), &self.skips)]
+        {
+            for (cases, implementation, text) in groups.iter() {
+                writeln!(
+                    out,
+                    "{}    {}",
+                    self.heading(label, style, &cases, implementation),
+                    printable(text)
+                )?;
+            }
+            if !groups.0.is_empty() {
+                writeln!(out)?;
+            }
         }
         for (name, summary) in &self.summaries {
             let counts = Status::ALL.map(|status| {
@@ -81,10 +113,9 @@ impl TextReport {
         writeln!(out, "{style}{}{style:#}", total.outcome())
     }
 
-    fn heading(&self, status: Status, case: &str, implementation: &str) -> String {
-        let style = self.style(status);
+    fn heading(&self, label: impl Display, style: Style, case: &str, implementation: &str) -> String {
         let who = if self.summaries.len() > 1 { format!(" [{implementation}]") } else { String::new() };
-        format!("{style}{status}{style:#} {}{}\n", printable(case), printable(&who))
+        format!("{style}{label}{style:#} {}{}\n", printable(case), printable(&who))
     }
 
     fn style(&self, status: Status) -> Style {

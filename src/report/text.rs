@@ -7,7 +7,7 @@ use crate::problem::printable;
 
 const MOST_DIFFERENCES: usize = 25;
 const MOST_REASON_LINES: usize = 60;
-const LINE_CHARS: usize = 2000;
+pub(crate) const LINE_CHARS: usize = 2000;
 /// Longer values are shown only around the place where they part.
 const VALUE_CHARS: usize = 160;
 
@@ -16,8 +16,7 @@ pub(crate) fn explain(result: &CaseResult) -> Vec<String> {
     let mut lines = Vec::new();
     lines.extend(result.location.iter().map(|location| format!("--> {location}")));
     lines.extend(result.description.iter().map(|description| window(description, 0, LINE_CHARS)));
-    let reason = result.reason.iter().flat_map(|reason| reason.lines());
-    lines.extend(reason.take(MOST_REASON_LINES).map(|line| window(line, 0, LINE_CHARS)));
+    lines.extend(reason(result));
     lines.extend(result.differences.iter().take(MOST_DIFFERENCES).flat_map(describe));
     if result.differences.len() > MOST_DIFFERENCES {
         lines.push(format!(
@@ -25,12 +24,25 @@ pub(crate) fn explain(result: &CaseResult) -> Vec<String> {
             result.differences.len() - MOST_DIFFERENCES
         ));
     }
-    if !result.unchecked.is_empty() {
-        lines.push(format!("unchecked: {}", result.unchecked.join(", ")));
-    }
+    lines.extend(unchecked(result));
     lines.extend(result.notes.iter().map(|note| format!("note: {}", window(note, 0, LINE_CHARS))));
     lines.extend(result.rerun.iter().map(|command| format!("rerun: {command}")));
     lines.iter().map(|line| printable(line).into_owned()).collect()
+}
+
+/// Only the reason and what went unchecked, for a result that should not draw the eye from failures.
+#[cfg(feature = "cli")]
+pub(crate) fn explain_briefly(result: &CaseResult) -> Vec<String> {
+    reason(result).chain(unchecked(result)).map(|line| printable(&line).into_owned()).collect()
+}
+
+fn reason(result: &CaseResult) -> impl Iterator<Item = String> {
+    let lines = result.reason.iter().flat_map(|reason| reason.lines());
+    lines.take(MOST_REASON_LINES).map(|line| window(line, 0, LINE_CHARS))
+}
+
+fn unchecked(result: &CaseResult) -> Option<String> {
+    (!result.unchecked.is_empty()).then(|| format!("unchecked: {}", result.unchecked.join(", ")))
 }
 
 fn describe(difference: &Difference) -> [String; 3] {
@@ -49,7 +61,7 @@ fn describe(difference: &Difference) -> [String; 3] {
 }
 
 /// At most `length` characters from `start` on, with `…` for what is left out.
-pub(super) fn window(text: &str, start: usize, length: usize) -> String {
+pub(crate) fn window(text: &str, start: usize, length: usize) -> String {
     let mut rest = text.chars().skip(start);
     let shown: String = rest.by_ref().take(length).collect();
     format!("{}{shown}{}", if start > 0 { "…" } else { "" }, if rest.next().is_some() { "…" } else { "" })
