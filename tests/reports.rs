@@ -1,4 +1,4 @@
-//! The report formats, and `vecrun report`. `.ci/report-page.js` tries the HTML page in a browser.
+//! The report formats, and `vecrun report`.
 #![cfg(feature = "cli")]
 
 mod common;
