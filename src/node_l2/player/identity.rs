@@ -13,7 +13,11 @@ use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use crate::{Invalid, node_l2::wire::announce, suites::nps::common::canonical_json_without};
+use crate::{
+    Invalid,
+    node_l2::wire::announce,
+    suites::nps::{common::canonical_json_without, ndp::signed_body::signed_body},
+};
 
 const AUTHORITY: &str = "urn:nps:org:vecrun.test";
 /// The extended key usage of an agent's certificate (RFC-0002 §4.1).
@@ -48,7 +52,7 @@ impl Identities {
             Some(issuer) => {
                 (Some(issuer), canonical_json_without(&frame, &["frame", "signature", "metadata"])?)
             }
-            None => (frame.get("nid"), announce::signed_text(&frame)?),
+            None => (frame.get("nid"), signed_body(&frame)),
         };
         let signer = signer.and_then(Value::as_str).ok_or(Invalid::new("a signed frame needs a `nid`"))?;
         let signature = announce::signature(&self.key(signer), &text);

@@ -2,20 +2,8 @@
 
 use base64::Engine;
 use ed25519_dalek::{Signer, SigningKey, pkcs8::EncodePublicKey};
-use serde_json::{Map, Value};
 
-use crate::{
-    Invalid,
-    suites::nps::common::{BASE64URL, canonical_json_without},
-};
-
-/// The text that an announce's signature covers.
-pub(crate) fn signed_text(announce: &Map<String, Value>) -> Result<String, Invalid> {
-    let mut body = announce.clone();
-    body.retain(|_, value| !value.is_null());
-    body.entry("heartbeat_interval_ms").or_insert(60_000.into());
-    canonical_json_without(&body, &["frame", "signature", "health", "last_seen"])
-}
+use crate::{Invalid, suites::nps::common::BASE64URL};
 
 /// `key`'s signature over `text`, as a frame's `signature` member has it.
 pub(crate) fn signature(key: &SigningKey, text: &str) -> String {
