@@ -241,9 +241,18 @@ fn a_launcher_that_misbehaves_gives_no_verdict() {
     let steps =
         json!([{"start": "registry", "config": {}}, {"criterion": "a", "check": "one", "matches": 1}]);
     let crash_later = json!([{"start": "registry", "config": {}}, {"criterion": "a", "control": {"operation": "quorum", "available": 1}}]);
+    let resolve =
+        json!([{"start": "registry", "config": {}}, {"criterion": "a", "call": "${endpoints.resolve}"}]);
     for (script, timeout, steps, status, reason) in [
         (r#"read line; echo '{"ok": {}}'; read line"#, 10.0, &steps, "pass", ""),
         (r#"read line; echo '{"unsupported": "no registry"}'"#, 10.0, &steps, "skip", "no registry"),
+        (
+            r#"read line; echo '{"ok": {"resolve": {"unsupported": "no clusters"}}}'; read line"#,
+            10.0,
+            &resolve,
+            "skip",
+            "no clusters",
+        ),
         (r#"read line; echo '{"error": "no port"}'"#, 10.0, &steps, "error", "failed: no port"),
         (
             "read line; echo listening; read line",

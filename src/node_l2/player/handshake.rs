@@ -12,7 +12,7 @@ use tokio::{
 
 use super::{
     Player,
-    host::Host,
+    host::{Host, offered},
     scope::as_text,
     stop::{Stop, Try},
     transport,
@@ -77,8 +77,7 @@ pub(super) fn answer(player: &Player, mut vector: Vector) -> Try<Answer> {
         settings.retain(|_, setting| !setting.is_null());
     }
     let (host, endpoints) = Host::start(player, Role::NativeServer, config)?;
-    let endpoint =
-        endpoints.get("ncp").ok_or(Stop::Unsupported("the launcher gave no `ncp` endpoint".into()))?;
+    let endpoint = offered("ncp", &endpoints["ncp"])?;
     let output = transport::runtime()?.block_on(client.observe(&as_text(endpoint)));
     // A crash closes the connection silently too.
     host.stop(true)?;

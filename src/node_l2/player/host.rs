@@ -19,6 +19,15 @@ use crate::{
 /// How long after its sockets close a crashed launcher may take to be seen gone.
 const CRASH_LAG: Duration = Duration::from_millis(100);
 
+/// What the launcher gave for the endpoint `name`, unless it left that out or said why there is none.
+pub(super) fn offered<'a>(name: &str, given: &'a Value) -> Try<&'a Value> {
+    match given["unsupported"].as_str() {
+        Some(why) => Err(Stop::Unsupported(why.into())),
+        None if given.is_null() => Err(Stop::Unsupported(format!("the launcher gave no `{name}` endpoint"))),
+        None => Ok(given),
+    }
+}
+
 /// A running implementation.
 pub(super) struct Host {
     process: Process,
@@ -27,18 +36,17 @@ pub(super) struct Host {
 
 impl Host {
     /// Starts the implementation in `role`, and gives its endpoints, which are all on loopback.
-    pub fn start(player: &Player, role: Role, config: Value) -> Try<(Self, Map<String, Value>)> {
+    pub fn start(player: &Player, role: Role, config: Value) -> Try<(Self, Value)> {
         let process = Process::spawn(&player.launch)
             .map_err(|error| Stop::error(format_args!("the launcher did not start: {error}")))?;
         let mut host = Self { process, patience: player.patience() };
-        let mut endpoints = host.ask(&Command::Start { role, config })?;
-        endpoints.retain(|_, endpoint| !endpoint.is_null());
-        for (name, endpoint) in &endpoints {
+        let endpoints = host.ask(&Command::Start { role, config })?;
+        for (name, endpoint) in endpoints.iter().filter(|(name, given)| offered(name, given).is_ok()) {
             loopback::address(&super::scope::as_text(endpoint)).map_err(|error| {
                 host.blame(format_args!("gave a `{name}` that is refused: {}", brief(&error)))
             })?;
         }
-        Ok((host, endpoints))
+        Ok((host, endpoints.into()))
     }
 
     pub fn ask(&mut self, command: &Command) -> Try<Map<String, Value>> {

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use uuid::Uuid;
 
 use super::{
+    host::offered,
     identity::Identities,
     stop::{Stop, Try, brief},
 };
@@ -147,9 +148,7 @@ impl<'a> Expansion<'a> {
         match (value, default, path.split_once('.')) {
             (Value::Null, Some(json), _) => serde_json::from_str(json)
                 .map_err(|error| Stop::error(format_args!("the default of `{path}`: {error}"))),
-            (Value::Null, None, Some(("endpoints", name))) => {
-                Err(Stop::Unsupported(format!("the launcher gave no `{name}` endpoint")))
-            }
+            (_, _, Some(("endpoints", name))) => self.copy(offered(name, value)?),
             (Value::Null, None, Some((root, rest))) => {
                 Err(Stop::Unmet(format!("`{root}` has no `{rest}`: {}", brief(self.scope.get(root)?))))
             }

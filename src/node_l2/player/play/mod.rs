@@ -18,7 +18,7 @@ use tokio::{runtime::Runtime, sync::watch};
 use self::exchanges::Channel;
 use super::{
     Player,
-    host::Host,
+    host::{Host, offered},
     inbox::{Inbox, clock_ms},
     scenario::{Action, Included, Poll, Run, Scenario, Start, Step},
     scope::Scope,
@@ -165,7 +165,7 @@ impl<'a> Play<'a> {
             ));
         }
         if let Some(endpoint) = &common.if_offered
-            && self.scope.get("endpoints")?[endpoint].is_null()
+            && offered(endpoint, &self.scope.get("endpoints")?[endpoint]).is_err()
         {
             self.note(format!("a step was left out, for want of the `{endpoint}` endpoint"));
             return Ok(());
@@ -211,7 +211,7 @@ impl<'a> Play<'a> {
         self.stop_host(false)?;
         let (host, endpoints) = Host::start(self.player, start.start, config)?;
         self.host = Some(host);
-        self.scope.set("endpoints", endpoints.into());
+        self.scope.set("endpoints", endpoints);
         Ok(())
     }
 
