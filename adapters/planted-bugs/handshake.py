@@ -16,8 +16,7 @@ BUGS = (
     "preamble-deadline-inclusive",
     "preamble-deadline-ignored",
     "preamble-version-ignored",
-    "short-preamble-diagnosed",
-    "preamble-checked-before-deadline",
+    "short-preamble-admitted",
     "hello-deadline-early",
     "hello-deadline-of-preamble",
     "hello-deadline-counts-preamble",
@@ -67,14 +66,11 @@ def refuse_preamble(server: Members, transport: Members) -> Members | None:
     is_late = transport.get("preamble_elapsed_ms", 0) >= limit
     is_short = len(received) < len(PREAMBLE)
     is_wrong = not received.startswith(PREAMBLE[: unless("preamble-version-ignored", 8, 4)])
-    diagnosed = {**SILENT, "diagnostic_error": "NCP-PREAMBLE-INVALID"}
-    if bug("preamble-checked-before-deadline") and is_wrong and not is_short:
-        return diagnosed
     if is_late and not bug("preamble-deadline-ignored"):
         return SILENT
     if is_short:
-        return unless("short-preamble-diagnosed", SILENT, diagnosed)
-    return diagnosed if is_wrong else None
+        return None if bug("short-preamble-admitted") and PREAMBLE.startswith(received) else SILENT
+    return {**SILENT, "diagnostic_error": "NCP-PREAMBLE-INVALID"} if is_wrong else None
 
 
 def admits_first_frame(server: Members, transport: Members) -> bool:
@@ -89,7 +85,7 @@ def admits_first_frame(server: Members, transport: Members) -> bool:
     limit = server.get("max_hello_payload", unless("hello-limit-default", 65_535, 65_536))
     limit -= unless("hello-limit-exclusive", 0, 1)
     if bug("hello-limit-of-session"):
-        limit = min(limit, server.get("max_frame_payload", limit))
+        limit = min(limit, server.get("max_frame_payload", 65_535))
     frame_type = int(transport["first_frame_type"], 16)
     tier = transport.get("first_frame_tier", "json")
     return (

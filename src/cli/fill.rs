@@ -1,6 +1,10 @@
 //! `vecrun fill`.
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
 
 use clap::Args;
 
@@ -12,10 +16,11 @@ use super::{
 use crate::{
     authoring::{
         counted,
-        fill::{Options, fill},
+        fill::{Filled, Options, fill},
     },
     json,
     judge::Judge,
+    parallel,
     plan::{Hashing, VectorFile, files},
     problem::printable,
     process::interrupt,
@@ -25,6 +30,8 @@ use crate::{
 
 /// A file whose every case has the same fault would bury the terminal.
 const MOST_FAULTS_SHOWN: usize = 50;
+/// Files written at once. Each waits for the disk, not for a core.
+const WRITERS: usize = 16;
 
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("destination").required(true))]
@@ -84,21 +91,21 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         return Err(Failure::Failed(format!("{}; nothing was written", counted(faults.len(), "fault"))));
     }
 
-    let mut lines = Vec::new();
-    for (path, filled) in &finished {
-        output::write(Some(path), |out| out.write_all(&filled.bytes))?;
-        lines.push(format!(
-            "{}: filled {}",
-            printable(&path.to_string_lossy()),
-            counted(filled.cases, "case")
-        ));
-    }
-    if lines.is_empty() {
-        lines.push("nothing is missing".to_owned());
-    }
     // Standard error, since the file may be going to standard output.
-    std::io::Write::write_all(&mut std::io::stderr(), (lines.join("\n") + "\n").as_bytes()).ok();
-    Ok(ExitCode::SUCCESS)
+    let say = |line: &str| drop(writeln!(io::stderr(), "{}", printable(line)));
+    if finished.is_empty() {
+        say("nothing is missing");
+    }
+    let mut outcome = Ok(ExitCode::SUCCESS);
+    let write = |(path, filled): &(PathBuf, Filled)| {
+        output::write(Some(path), |out| out.write_all(&filled.bytes))?;
+        Ok(format!("{}: filled {}", path.display(), counted(filled.cases, "case")))
+    };
+    parallel::in_order(&finished, WRITERS, write, |written| match written {
+        Ok(line) => say(&line),
+        Err(failure) => outcome = Err(failure),
+    });
+    outcome
 }
 
 /// The one implementation chosen, or else the reference.

@@ -42,7 +42,7 @@ pub(super) fn of(input: &str, siblings: &Siblings, rng: &mut fastrand::Rng) -> V
     places.iter().map(at).collect()
 }
 
-/// The other places with different values of the same type, the most closely related first.
+/// The other places with values of the same type, the most closely related first.
 fn peers<'p, 'a>(place: &Place<'a>, places: &'p [Place<'a>]) -> Vec<&'p Place<'a>> {
     let is_peer =
         |other: &&Place<'_>| other.value.kind() == place.value.kind() && other.pointer != place.pointer;
@@ -83,6 +83,7 @@ impl Surroundings<'_> {
         variations.extend(dropped.iter().map(|dropped| vec![dropped.clone()]));
         variations.extend(dropped.iter().flat_map(|dropped| self.defaults(dropped)));
         variations.extend(self.additions());
+        variations.extend(self.jointly());
         variations.extend(written(later));
         variations
     }
@@ -156,6 +157,25 @@ impl Surroundings<'_> {
         let pairs = related
             .flat_map(|peer| values.iter().map(|value| Change::new(peer.pointer.clone(), Some(value))));
         pairs.map(|change| vec![dropped.clone(), change]).collect()
+    }
+
+    /// Where two parties each have a value, one alone may never decide.
+    fn jointly(&self) -> Vec<Variation> {
+        let is_counterpart = |peer: &&&Place<'_>| {
+            peer.is_member && self.place.is_namesake(peer) && peer.pointer > self.place.pointer
+        };
+        let Some(counterpart) = self.peers.iter().find(is_counterpart).filter(|_| self.place.is_member)
+        else {
+            return Vec::new();
+        };
+        let large = WIDTHS.iter().take(2).flat_map(|width| nudge::around(width));
+        let values = large.filter(|_| self.place.value.kind() == Kind::Number).map(Some);
+        let both = |value: Option<String>| {
+            [self.place, counterpart]
+                .map(|place| Change::new(place.pointer.clone(), value.as_deref()))
+                .to_vec()
+        };
+        std::iter::once(None).chain(values).map(both).collect()
     }
 
     /// The members that siblings have here and this object lacks.

@@ -17,6 +17,7 @@ use crate::{
     judge::{self, Judge},
     parallel,
     plan::{Entry, Hashing, NoRequest, VectorFile},
+    problem::excerpt,
     report::Status,
 };
 
@@ -46,6 +47,8 @@ struct Progress {
     /// The latest request's id, and its answer.
     asked: Option<(String, Answer)>,
     writes: Writes,
+    /// Whether the latest round changed those.
+    has_changed: bool,
 }
 
 /// Fills `file`, whose content is `bytes`. Every case that gets new values passes with them.
@@ -59,20 +62,22 @@ pub(crate) fn fill(
     let filler = Filler { judge, habits: Habits::of(&originals), options };
     let mut progress: Vec<_> = originals.iter().map(|_| Progress::default()).collect();
     let mut latest: Option<VectorFile<'_>> = None;
+    let mut changed = None;
     for _ in 0..MOST_ROUNDS {
         let current = latest.as_ref().unwrap_or(file);
         let by_name: HashMap<_, _> =
             entries(current).into_iter().map(|entry| (entry.name(), entry)).collect();
-        let (mut faults, mut has_changed) = (Vec::new(), false);
+        let mut faults = Vec::new();
         for (originals, progress) in originals.chunks(BATCH).zip(progress.chunks_mut(BATCH)) {
             let pair = |original: &Entry<'_>| by_name.get(original.name()).copied();
             let cases: Vec<_> = originals
                 .iter()
                 .map(|original| Case { original: *original, current: pair(original) })
                 .collect();
-            has_changed |= filler.advance(&cases, progress, &mut faults);
+            filler.advance(&cases, progress, &mut faults);
         }
-        let Some(document) = file.document.as_ref().filter(|_| has_changed) else {
+        changed = progress.iter().position(|case| case.has_changed);
+        let Some(document) = file.document.as_ref().filter(|_| changed.is_some()) else {
             if !faults.is_empty() {
                 return Err(faults);
             }
@@ -85,9 +90,11 @@ pub(crate) fn fill(
         let (label, path) = (file.label.clone(), file.path.clone());
         latest = Some(VectorFile::from_bytes(judge.project, label, path, text.into_bytes(), Hashing::Skip));
     }
-    let message =
-        format!("the expectations still change after {MOST_ROUNDS} rounds; write those that are also input");
-    Err(originals.first().map(|entry| CaseFault::of_case(*entry, message)).into_iter().collect())
+    let message = format!(
+        "this expectation is also input, and still changes after {MOST_ROUNDS} rounds; if the implementation \
+         signs with random nonces, give `--random-signatures`"
+    );
+    Err(changed.map(|position| CaseFault::of_case(originals[position], message)).into_iter().collect())
 }
 
 fn entries<'a>(file: &'a VectorFile<'a>) -> Vec<Entry<'a>> {
@@ -130,8 +137,8 @@ struct Filler<'a> {
 }
 
 impl Filler<'_> {
-    /// Takes cases through one round, and says whether any of their writes changed.
-    fn advance(&self, cases: &[Case<'_>], progress: &mut [Progress], faults: &mut Vec<CaseFault>) -> bool {
+    /// Takes cases through one round.
+    fn advance(&self, cases: &[Case<'_>], progress: &mut [Progress], faults: &mut Vec<CaseFault>) {
         let mut open = Vec::new();
         let mut positions = 0..;
         parallel::each_in_order(
@@ -158,15 +165,14 @@ impl Filler<'_> {
             (*position, self.settle(cases[*position].original, question, &progress[*position]))
         };
         parallel::each_in_order(&open, settle, |outcome| outcomes.push(outcome));
-        let mut has_changed = false;
+        progress.iter_mut().for_each(|case| case.has_changed = false);
         for (position, (writes, fault)) in outcomes {
             faults.extend(fault.map(|message| CaseFault::of_case(cases[position].original, message)));
             if let Some(writes) = writes {
-                has_changed |= writes != progress[position].writes;
+                progress[position].has_changed = writes != progress[position].writes;
                 progress[position].writes = writes;
             }
         }
-        has_changed
     }
 
     fn draft<'a>(&self, original: Entry<'a>) -> Option<Draft<'a, '_>> {
@@ -245,7 +251,7 @@ impl Filler<'_> {
                 let advice =
                     if self.options.replace { "" } else { "; `--replace` corrects what is already written" };
                 let actual = first.actual.as_ref().map_or("absent", |value| value.get());
-                let actual = crate::problem::excerpt(actual);
+                let actual = excerpt(actual);
                 Some(format!("the case would fail, as `{}` is {actual} in the answer{advice}", first.pointer))
             }
             _ => None,

@@ -9,7 +9,9 @@ use serde::Serialize;
 use super::CaseFault;
 use crate::{
     json::{Raw, Tree},
-    judge, parallel,
+    judge,
+    layout::OperationName,
+    parallel,
     plan::{Entry, NoRequest},
     problem::Problem,
     project::Project,
@@ -139,7 +141,7 @@ fn spelling(operation: &str) -> String {
 fn where_named(entry: Entry<'_>) -> Option<Raw<'_>> {
     let (vector, scope) = entry.vector()?;
     match &vector.section.operation {
-        crate::layout::OperationName::From(selector) => scope.value(selector).ok()?,
-        crate::layout::OperationName::Fixed(_) => None,
+        OperationName::From(selector) => scope.value(selector).ok()?,
+        OperationName::Fixed(_) => None,
     }
 }
