@@ -210,9 +210,7 @@ impl<'a> Explorer<'a> {
             return;
         }
         self.result.tries += 1;
-        if trial.was_costly() {
-            self.schedule.note_strike(&candidate);
-        }
+        self.schedule.note_cost(&candidate, &trial);
         let seed = &self.schedule.seeds[candidate.seed];
         let (output, differences) = match trial {
             Trial::Dropped(_) => return self.result.dropped += 1,

@@ -8,17 +8,15 @@ use std::{
 
 use super::{
     change::{Change, pattern},
+    pair::Trial,
     places::Siblings,
     seeds::{Seed, Site},
     variations::{self, Variation},
 };
-use crate::json::Raw;
+use crate::json::{Kind, Raw};
 
 /// A place is left alone once this many of its values have each cost a restart.
 const MOST_STRIKES: usize = 4;
-
-/// Dropping members waits until last once this many drops have each cost a restart.
-const MOST_STRUCK_DROPS: usize = 2;
 
 pub(super) struct Candidate {
     pub seed: usize,
@@ -45,7 +43,10 @@ pub(super) struct Schedule<'a> {
     next_round: VecDeque<Turn>,
     /// The sites, as seed and position, at which some change told.
     telling: Vec<(usize, usize)>,
-    struck_drops: usize,
+    /// An adapter that crashes on one missing or unknown member will on many. So this is how many such
+    /// variations a batch may hold: more as they are answered, and after a crash none until the last.
+    allowance: Option<usize>,
+    spent: usize,
     postponed: VecDeque<Candidate>,
     /// By operation and place: the values that made an adapter crash or hang.
     strikes: HashMap<(&'a str, String), HashSet<Option<Rc<str>>>>,
@@ -61,7 +62,8 @@ impl<'a> Schedule<'a> {
             this_round: VecDeque::new(),
             next_round: VecDeque::new(),
             telling: Vec::new(),
-            struck_drops: 0,
+            allowance: Some(2),
+            spent: 0,
             postponed: VecDeque::new(),
             strikes: HashMap::new(),
         }
@@ -79,18 +81,21 @@ impl<'a> Schedule<'a> {
 
     /// The next variation of one site, until the seeds so far have none left.
     pub fn next_single(&mut self) -> Option<Candidate> {
-        while let Some(candidate) = self.next_in_turn() {
-            if self.struck_drops < MOST_STRUCK_DROPS || candidate.changes[0].value.is_some() {
-                return Some(candidate);
+        loop {
+            let is_due =
+                self.allowance.is_some_and(|allowance| self.spent < allowance) && !self.postponed.is_empty();
+            match if is_due { None } else { self.next_in_turn() } {
+                Some(candidate) if self.changes_members(&candidate) => self.postponed.push_back(candidate),
+                Some(candidate) => return Some(candidate),
+                None => {
+                    let candidate = self.postponed.pop_front()?;
+                    if !self.is_struck(&self.seeds[candidate.seed], &candidate.changes) {
+                        self.spent += 1;
+                        return Some(candidate);
+                    }
+                }
             }
-            self.postponed.push_back(candidate);
         }
-        while let Some(candidate) = self.postponed.pop_front() {
-            if !self.is_struck(&self.seeds[candidate.seed], &candidate.changes) {
-                return Some(candidate);
-            }
-        }
-        None
     }
 
     fn next_in_turn(&mut self) -> Option<Candidate> {
@@ -170,13 +175,27 @@ impl<'a> Schedule<'a> {
         site.telling.push(changes);
     }
 
-    /// Notes a variation that cost a restart, so that other seeds are spared it.
-    pub fn note_strike(&mut self, candidate: &Candidate) {
-        if let Some(change) = candidate.changes.first().filter(|_| candidate.site.is_some()) {
-            self.struck_drops += usize::from(change.value.is_none());
+    /// Notes whether a variation cost a restart, so that other seeds can be spared it.
+    pub fn note_cost(&mut self, candidate: &Candidate, trial: &Trial) {
+        self.spent = 0;
+        let Some(change) = candidate.changes.first().filter(|_| candidate.site.is_some()) else { return };
+        if self.changes_members(candidate) {
+            let earned = usize::from(!matches!(trial, Trial::Dropped(_)));
+            self.allowance =
+                self.allowance.filter(|_| !trial.was_costly()).map(|allowance| allowance + earned);
+        }
+        if trial.was_costly() {
             let place = (self.seeds[candidate.seed].operation, pattern(&change.pointer));
             self.strikes.entry(place).or_default().insert(change.value.clone());
         }
+    }
+
+    /// Whether a variation may leave the input with other members than its seed has.
+    fn changes_members(&self, Candidate { seed, changes, .. }: &Candidate) -> bool {
+        changes.iter().any(|Change { pointer, value }| {
+            value.as_deref().is_none_or(|value| Raw::trusted(value).kind() == Kind::Object)
+                || Raw::trusted(&self.seeds[*seed].input).at(pointer).is_none()
+        })
     }
 
     /// Whether one of `changes` is likely to cost a restart.
