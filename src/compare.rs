@@ -11,10 +11,16 @@ use crate::{
 
 /// Every place where `actual` is not as expected. Both values must have been [checked](Raw::check).
 pub(crate) fn differences(expectation: &Expectation<'_>, actual: Raw<'_>) -> Vec<Difference> {
-    let mut comparison =
-        Comparison { strictness: expectation.strictness, path: Vec::new(), found: Vec::new() };
-    comparison.compare(Some(&expectation.value), Some(actual));
-    comparison.found
+    let from = |expected| {
+        let mut comparison =
+            Comparison { strictness: expectation.strictness, path: Vec::new(), found: Vec::new() };
+        comparison.compare(Some(expected), Some(actual));
+        comparison.found
+    };
+    if expectation.alternatives.iter().any(|alternative| from(alternative).is_empty()) {
+        return Vec::new();
+    }
+    from(&expectation.value)
 }
 
 /// Whether two checked values are the same, whatever their member order and spelling.
@@ -24,8 +30,7 @@ pub(crate) fn equal(left: Raw<'_>, right: Raw<'_>) -> bool {
             (Kind::Number, Kind::Number) => json::same_number(left.text(), right.text()),
             (Kind::String, Kind::String) => left.string().is_some_and(|text| Some(text) == right.string()),
             (Kind::Array, Kind::Array) | (Kind::Object, Kind::Object) => {
-                differences(&Expectation { value: Tree::Text(left), strictness: Strictness::Exact }, right)
-                    .is_empty()
+                differences(&Expectation::new(Tree::Text(left), Strictness::Exact), right).is_empty()
             }
             _ => false,
         }

@@ -3,6 +3,7 @@
 use std::{
     collections::{HashMap, hash_map::Entry},
     sync::{Arc, OnceLock, PoisonError, RwLock},
+    thread,
 };
 
 use crate::{
@@ -13,6 +14,8 @@ use crate::{
 
 /// Arrays and objects longer than this are indexed, so that many look-ups do not each scan them.
 const INDEXED_BYTES: usize = 2048;
+/// A file longer than this is indexed on a second thread while its syntax is checked.
+const CONCURRENT_BYTES: usize = 4 << 20;
 /// The distance between remembered positions. Lines would not do: a file may be one line.
 const CHECKPOINT_BYTES: usize = 1024;
 
@@ -35,9 +38,12 @@ pub(crate) struct Document {
     /// The file, as messages show it.
     path: String,
     text: String,
-    indexes: RwLock<HashMap<(Span, Option<String>), Arc<Index>>>,
+    indexes: RwLock<HashMap<IndexKey, Arc<Index>>>,
     checkpoints: OnceLock<Vec<(usize, usize)>>,
 }
+
+/// An array or object, and the member that labels its children if they are not found by name.
+type IndexKey = (Span, Option<String>);
 
 /// The children of one array or object.
 #[derive(Debug, Default)]
@@ -51,11 +57,23 @@ struct Index {
 impl Document {
     /// Fails with the position and cause of the first syntax error.
     pub fn parse(path: String, text: String) -> Result<Self, (Location, String)> {
-        let error = Raw::parse(&text).err();
         let document = Self { path, text, indexes: RwLock::default(), checkpoints: OnceLock::new() };
+        let error = thread::scope(|scope| {
+            // Indexing does no harm to a text that proves not to be JSON, so it need not wait.
+            if document.text.len() > CONCURRENT_BYTES {
+                scope.spawn(|| document.index_top_levels());
+            }
+            Raw::parse(&document.text).err()
+        });
         match error {
             None => Ok(document),
             Some(error) => Err(document.explain(&error)),
+        }
+    }
+
+    fn index_top_levels(&self) {
+        for child in self.children(self.root()) {
+            self.index(child.value, None);
         }
     }
 
@@ -74,10 +92,6 @@ impl Document {
             _ => "",
         };
         (self.location_at(offset), format!("not valid JSON: {}{hint}", json::without_position(error)))
-    }
-
-    pub fn path(&self) -> &str {
-        &self.path
     }
 
     pub fn text(&self) -> &str {
@@ -167,6 +181,18 @@ impl Document {
         second.map_or(Ok(first.map(|child| child.value)), |second| {
             Err(Problem::new(second.value, format!("`{by}` is `{label}` here and in an earlier entry")))
         })
+    }
+
+    /// The name of `member` in the object `parent`.
+    pub fn name_of<'a>(&'a self, member: Raw<'a>, parent: Raw<'a>) -> Option<Raw<'a>> {
+        let span = self.span(member);
+        let child = match self.index(parent, None) {
+            Some(index) => {
+                self.indexed(&index, index.children.partition_point(|(_, value)| value.start < span.start))
+            }
+            None => parent.children().find(|child| self.span(child.value) == span)?,
+        };
+        matches!(child.key, Key::Name(_)).then(|| child.start())
     }
 
     /// The first value at `steps` below `value` that satisfies `test`.

@@ -141,7 +141,7 @@ impl<'a> Judge<'a> {
         let sides_with_specification = |erratum: &&Erratum| {
             erratum.corrected.as_ref().is_some_and(|corrected| {
                 let value = Tree::Text(Raw::trusted(corrected.get()));
-                differences_from(&Expectation { value, strictness: expectation.strictness }).is_empty()
+                differences_from(&Expectation::new(value, expectation.strictness)).is_empty()
             })
         };
         let verdict = if differences.is_empty() && unchecked.is_empty() {

@@ -3,7 +3,7 @@
 use std::{
     env,
     path::{Component, Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 use globset::GlobSet;
@@ -39,7 +39,8 @@ pub(crate) struct Project {
     pub config: Config,
     pub exclude: GlobSet,
     pub own_layouts: Vec<Layout>,
-    pub built_in_layouts: Vec<Layout>,
+    /// Each built-in TOML document, compiled when a file first gets as far as it.
+    built_in_layouts: Vec<(&'static str, OnceLock<Vec<Layout>>)>,
     pub errata: Errata,
     pub reference: Arc<Closures>,
     current_folder: PathBuf,
@@ -66,7 +67,11 @@ impl Project {
             exclude: config::glob_set(&config.exclude)
                 .map_err(|error| SetupError::new(format!("exclude: {error}")))?,
             own_layouts: take_layouts(&mut config).map_err(in_config)?,
-            built_in_layouts: Vec::new(),
+            built_in_layouts: suites::BUILT_IN
+                .iter()
+                .flat_map(|suite| suite.layouts)
+                .map(|text| (*text, OnceLock::new()))
+                .collect(),
             errata: Errata::default(),
             reference: Arc::new(reference(overrides.operations)),
             root,
@@ -74,10 +79,8 @@ impl Project {
             config,
             current_folder,
         };
-        for suite in suites::BUILT_IN {
-            project
-                .add_suite(suite)
-                .map_err(|error| SetupError::new(format!("the {} suite: {error}", suite.name)))?;
+        for text in suites::BUILT_IN.iter().flat_map(|suite| suite.errata) {
+            project.errata.add(text).expect("the built-in errata are well formed");
         }
         for path in project.config.errata.iter().map(|path| project.locate(path)).collect::<Vec<_>>() {
             let text = json::read_text(&path).map_err(|error| SetupError::in_file(&path, error))?;
@@ -86,12 +89,14 @@ impl Project {
         Ok(project)
     }
 
-    fn add_suite(&mut self, suite: &suites::Suite) -> Result<(), String> {
-        for text in suite.layouts {
-            let mut config = toml::from_str(text).map_err(|error| error.to_string())?;
-            self.built_in_layouts.extend(take_layouts(&mut config)?);
-        }
-        suite.errata.iter().try_for_each(|text| self.errata.add(text))
+    pub fn built_in_layouts(&self) -> impl Iterator<Item = &Layout> {
+        let compile = |text| {
+            let layouts = toml::from_str(text)
+                .map_err(|error| error.to_string())
+                .and_then(|mut config| take_layouts(&mut config));
+            layouts.expect("the built-in layouts are well formed")
+        };
+        self.built_in_layouts.iter().flat_map(move |(text, layouts)| layouts.get_or_init(|| compile(text)))
     }
 
     /// The paths to run when none is given.

@@ -8,7 +8,16 @@ use crate::{
 
 /// A request as one line, without the line break.
 pub(crate) fn request_line(id: &str, request: &Request<'_>) -> String {
-    format!(r#"{{"id":"{id}","operation":{},"input":{}}}"#, json::quote(&request.operation), request.input)
+    let line = format!(
+        r#"{{"id":"{id}","operation":{},"input":{}}}"#,
+        json::quote(&request.operation),
+        request.input
+    );
+    if line.is_ascii() {
+        return line;
+    }
+    // JSON allows these in strings, but the line readers of some languages break at them.
+    line.replace('\u{85}', "\\u0085").replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")
 }
 
 /// The id and outcome of a reply. A line that names no request is an error, which says what it is

@@ -101,7 +101,7 @@ impl<'a> Raw<'a> {
     /// The content of a string, unless it holds half a surrogate pair.
     pub fn string(self) -> Option<Cow<'a, str>> {
         let content = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if content.contains('\\') {
+        if content.bytes().any(|byte| byte == b'\\') {
             serde_json::from_str(self.0).ok().map(Cow::Owned)
         } else {
             Some(content.into())
@@ -145,8 +145,9 @@ impl<'a> Raw<'a> {
     /// Refuses duplicate keys and deep nesting, at any depth. Recursive code relies on this.
     pub fn check(self) -> Result<(), Problem<'a>> {
         let bytes = self.0.as_bytes();
-        let mut names = Vec::new();
-        let mut open = Vec::new();
+        let has_escapes = memchr::memchr(b'\\', bytes).is_some();
+        let mut names = Vec::with_capacity(32);
+        let mut open = Vec::with_capacity(8);
         let mut string = 0..0;
         let mut at = 0;
         while let Some(byte) = bytes.get(at) {
@@ -157,7 +158,7 @@ impl<'a> Raw<'a> {
                 }
                 b':' => {
                     let name = Raw(&self.0[string.clone()]);
-                    names.push((name.label(), name));
+                    names.push((if has_escapes { name.label() } else { Cow::Borrowed(name.0) }, name));
                 }
                 b'{' | b'[' if open.len() == limits::NESTING => {
                     let message = format!("nested deeper than the limit of {} levels", limits::NESTING);
@@ -166,10 +167,8 @@ impl<'a> Raw<'a> {
                 b'{' | b'[' => open.push(names.len()),
                 b'}' | b']' => {
                     let first = open.pop().unwrap_or_default();
-                    // Any order brings equal names together, and lengths are cheap to compare.
-                    names[first..].sort_by(|a, b| a.0.len().cmp(&b.0.len()).then_with(|| a.0.cmp(&b.0)));
-                    if let Some(pair) = names[first..].windows(2).find(|pair| pair[0].0 == pair[1].0) {
-                        return Err(Problem::duplicate_key(pair[1].1));
+                    if let Some(name) = repeated(&mut names[first..]) {
+                        return Err(Problem::duplicate_key(name));
                     }
                     names.truncate(first);
                 }
@@ -181,6 +180,17 @@ impl<'a> Raw<'a> {
     }
 }
 
+/// The second of two members that have one name.
+fn repeated<'a>(names: &mut [(Cow<'_, str>, Raw<'a>)]) -> Option<Raw<'a>> {
+    // Most objects are small, and most of their names differ in length, which is quick to see.
+    if names.len() <= 16 {
+        let is_repeat = |at: &usize| names[..*at].iter().any(|earlier| earlier.0 == names[*at].0);
+        return (1..names.len()).find(is_repeat).map(|at| names[at].1);
+    }
+    names.sort_by(|a, b| a.0.cmp(&b.0));
+    names.windows(2).find(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1].1)
+}
+
 pub(super) fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\n' | b'\r' | b'\t')
 }
@@ -190,16 +200,35 @@ fn is_separator(byte: u8) -> bool {
 }
 
 /// The offset after the closing quote of the string that opens at `start`.
+#[inline]
 pub(super) fn end_of_string(bytes: &[u8], start: usize) -> usize {
     let mut at = start + 1;
-    while let Some(byte) = bytes.get(at) {
-        match byte {
-            b'"' => return at + 1,
-            b'\\' => at += 2,
-            _ => at += 1,
+    loop {
+        // Most of a vector file is short strings, for which eight bytes a step beats a call of memchr.
+        while let Some(word) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+            let word = u64::from_le_bytes(*word);
+            let marks = first_byte_mark(word, b'"') | first_byte_mark(word, b'\\');
+            if marks != 0 {
+                at += marks.trailing_zeros() as usize / 8;
+                break;
+            }
+            at += 8;
+        }
+        match bytes.get(at) {
+            Some(b'"') => return at + 1,
+            Some(b'\\') => at += 2,
+            Some(_) => at += 1,
+            None => return bytes.len(),
         }
     }
-    bytes.len()
+}
+
+/// A word whose lowest set bit lies in the first byte of `word` that is `byte`; zero if none is.
+#[inline]
+fn first_byte_mark(word: u64, byte: u8) -> u64 {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let differences = word ^ (ONES * u64::from(byte));
+    differences.wrapping_sub(ONES) & !differences & (ONES << 7)
 }
 
 /// The offset after the value that begins at `start`; `start` itself at a closing bracket.
@@ -210,8 +239,9 @@ fn end_of_value(bytes: &[u8], start: usize) -> usize {
             let mut depth = 0_usize;
             let mut at = start;
             while let Some(byte) = bytes.get(at) {
-                at = if *byte == b'"' { end_of_string(bytes, at) } else { at + 1 };
+                at += 1;
                 match byte {
+                    b'"' => at = end_of_string(bytes, at - 1),
                     b'{' | b'[' => depth += 1,
                     b'}' | b']' if depth == 1 => break,
                     b'}' | b']' => depth -= 1,

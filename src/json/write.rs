@@ -23,7 +23,10 @@ impl Raw<'_> {
 
     pub(super) fn write_compact(self, out: &mut String) {
         let (text, bytes) = (self.text(), self.text().as_bytes());
-        let has_escapes = text.contains('\\');
+        let has_escapes = memchr::memchr(b'\\', bytes).is_some();
+        if !has_escapes && bytes.iter().fold(u8::MAX, |lowest, byte| lowest.min(*byte)) > b' ' {
+            return out.push_str(text);
+        }
         let (mut copied, mut at) = (0, 0);
         while let Some(&byte) = bytes.get(at) {
             if byte == b'"' {

@@ -82,14 +82,24 @@ fn compile_section(written: written::Section) -> Result<(Section, Vec<Selector>)
         skip: parser.optional(written.skip)?,
         input: parser.fields(written.input, "")?,
         expected: parser.fields(written.expected, &written.strip_prefix)?,
+        also_accept: (written.also_accept.into_iter())
+            .map(|fields| parser.fields(fields, &written.strip_prefix))
+            .collect::<Result<_, _>>()?,
         strictness: written.compare,
         edits: written.edits.into_iter().map(|edit| parser.edit(edit)).collect::<Result<_, _>>()?,
     };
     if section.input.iter().any(|field| field.present || field.any_of || field.keep_in_input) {
         return Err("`present`, `any_of` and `keep_in_input` are for expected fields only".to_owned());
     }
+    if section.expected.is_empty() {
+        return Err("`expected` is empty".to_owned());
+    }
     if section.expected.iter().all(|field| field.selector().is_none()) {
-        return Err("`expected` selects nothing from the file".to_owned());
+        for field in &mut section.expected {
+            if let Source::Constant(text) = &mut field.source {
+                field.source = Source::Implied(std::mem::take(text));
+            }
+        }
     }
     let is_unused = |reference: &Selector| parser.seen.iter().all(|used| reference.path_to(used).is_none());
     if let Some(unused) = parser.references.iter().position(is_unused) {
@@ -99,9 +109,11 @@ fn compile_section(written: written::Section) -> Result<(Section, Vec<Selector>)
     Ok((section, parser.seen))
 }
 
-/// Keeps expectations and commentary out of the input, even where an input field holds them.
+/// Keeps expectations and commentary out of the input, even where an input field holds them. Likewise,
+/// the whole case as expectation is what the section does not claim for something else.
 fn withhold(section: &mut Section) -> Result<(), String> {
-    let expected = section.expected.iter().filter(|field| !field.keep_in_input).filter_map(Field::selector);
+    let expected = section.expected.iter().chain(section.also_accept.iter().flatten());
+    let expected = expected.filter(|field| !field.keep_in_input).filter_map(Field::selector);
     let secrets: Vec<_> = expected.chain(&section.commentary).collect();
     // Inside another value, these are part of the data. In the whole case, they are the case's own.
     let labels: Vec<_> = section.name.iter().chain(&section.description).chain(&section.skip).collect();
@@ -120,6 +132,14 @@ fn withhold(section: &mut Section) -> Result<(), String> {
                 "`{name}` is input and also expectation or commentary; if that is meant, set `keep_in_input = true` \
                  on the expected field"
             ));
+        }
+    }
+    let inputs = section.input.iter().filter_map(Field::selector);
+    let others: Vec<_> = inputs.chain(&section.commentary).chain(labels).collect();
+    for field in section.expected.iter_mut().filter(|field| !field.keep_in_input) {
+        if let Some(whole) = field.selector().filter(|selector| selector.steps.is_empty()) {
+            field.withheld =
+                others.iter().filter_map(|inner| whole.path_to(inner)).map(<[Step]>::to_vec).collect();
         }
     }
     Ok(())
@@ -165,26 +185,41 @@ impl Parser {
     fn fields(&mut self, fields: Fields, prefix: &str) -> Result<Vec<Field>, String> {
         let selecting =
             |from, target| written::Field { from: Some(from), target, ..written::Field::default() };
-        match fields {
-            Fields::Whole(from) => Ok(vec![self.field(selecting(from, Some(String::new())), prefix)?]),
-            Fields::List(fields) => fields
-                .into_iter()
-                .map(|field| match field {
-                    TextOr::Text(from) => self.field(selecting(from, None), prefix),
-                    TextOr::Table(field) => self.field(field, prefix),
-                })
-                .collect(),
+        let written = match fields {
+            Fields::Whole(from) => vec![TextOr::Table(selecting(from, Some(String::new())))],
+            Fields::List(fields) => fields,
+        };
+        let mut fields = Vec::new();
+        for field in written {
+            let mut field = match field {
+                TextOr::Text(from) => selecting(from, None),
+                TextOr::Table(field) => field,
+            };
+            let default = field.default.take();
+            let field = self.field(field, prefix)?;
+            if let Some(default) = default {
+                if wildcards(&field.target) > 0 {
+                    return Err("a field with `*` cannot have a `default`".to_owned());
+                }
+                fields.push(Field::plain(Source::Implied(default.to_string()), field.target.clone()));
+            }
+            fields.push(field);
         }
+        Ok(fields)
     }
 
     fn field(&mut self, field: written::Field, prefix: &str) -> Result<Field, String> {
-        let (source, steps) = match (&field.from, field.value, &field.target) {
-            (Some(from), None, _) => {
+        let (source, steps) = match (&field.from, field.value, field.key, &field.target) {
+            (Some(from), None, None, _) => {
                 let selector = self.selector(from)?;
                 (Source::Selected(selector.clone()), selector.steps)
             }
-            (None, Some(value), Some(_)) => (Source::Constant(value.to_string()), Vec::new()),
-            _ => return Err("a field needs either `from`, or `value` and `as`".to_owned()),
+            (None, Some(value), None, Some(_)) => (Source::Constant(value.to_string()), Vec::new()),
+            (None, None, Some(key), Some(_)) => match Selector::parse(&key, self.depth)? {
+                Selector { up, steps } if steps.is_empty() && up < self.depth => (Source::Key(up), steps),
+                _ => return Err(format!("`key` must be `.`, `..` or the like, below the root, not `{key}`")),
+            },
+            _ => return Err("a field needs either `from`, or `as` with one of `value` and `key`".to_owned()),
         };
         let target = match &field.target {
             Some(target) => parse_steps(target)?,
@@ -199,14 +234,12 @@ impl Parser {
             (None, None) => None,
         };
         Ok(Field {
-            source,
-            target,
             lookup,
             map: field.map.into_iter().map(|(word, value)| (word, value.to_string())).collect(),
             present: field.present,
             any_of: field.any_of,
             keep_in_input: field.keep_in_input,
-            withheld: Vec::new(),
+            ..Field::plain(source, target)
         })
     }
 

@@ -40,6 +40,7 @@ pub(crate) struct Section {
     pub skip: Option<Selector>,
     pub input: Vec<Field>,
     pub expected: Vec<Field>,
+    pub also_accept: Vec<Vec<Field>>,
     pub strictness: Strictness,
     pub edits: Vec<Edit>,
 }
@@ -62,22 +63,41 @@ pub(crate) struct Field {
     pub present: bool,
     pub any_of: bool,
     pub keep_in_input: bool,
-    /// Paths within an input value that are expectation or commentary, and so are taken out of it.
+    /// Paths within the value that the section claims for something else, and so are taken out of it.
     pub withheld: Vec<Vec<Step>>,
 }
 
 #[derive(Debug)]
 pub(crate) enum Source {
     Selected(Selector),
-    /// JSON text.
+    /// JSON text, which only adds to what the case itself says.
     Constant(String),
+    /// JSON text that speaks for the case: a default, or what all of a section expects.
+    Implied(String),
+    /// The member name of the case, or of the value so many levels above it.
+    Key(usize),
 }
 
 impl Field {
+    /// A field that is just its source's value.
+    fn plain(source: Source, target: Vec<Step>) -> Self {
+        let (map, withheld) = (BTreeMap::new(), Vec::new());
+        Self {
+            source,
+            target,
+            lookup: None,
+            map,
+            present: false,
+            any_of: false,
+            keep_in_input: false,
+            withheld,
+        }
+    }
+
     pub fn selector(&self) -> Option<&Selector> {
         match &self.source {
             Source::Selected(selector) => Some(selector),
-            Source::Constant(_) => None,
+            Source::Constant(_) | Source::Implied(_) | Source::Key(_) => None,
         }
     }
 }

@@ -57,6 +57,9 @@ pub(crate) struct Section {
     pub input: Fields,
     /// What the answer's output must be.
     pub expected: Fields,
+    /// Other outputs that will do, each for the cases that have one of its fields.
+    #[serde(default)]
+    pub also_accept: Vec<Fields>,
     /// Dropped from the names of expected fields.
     #[serde(default)]
     pub strip_prefix: String,
@@ -114,6 +117,10 @@ pub(crate) struct Field {
     pub from: Option<String>,
     /// A constant, in place of `from`.
     pub value: Option<Value>,
+    /// In place of `from`: the member name of the case (`.`) or of a value around it (`..`).
+    pub key: Option<String>,
+    /// What the field is where the case lacks it.
+    pub default: Option<Value>,
     /// Where the value goes; `""` is the whole.
     #[serde(rename = "as")]
     pub target: Option<String>,

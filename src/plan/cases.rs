@@ -154,8 +154,8 @@ impl<'d, 'p> Finder<'d, 'p> {
         let mut parts: Vec<_> = given.flatten().collect();
         if parts.len() < section.name.len().max(1) {
             let wildcards = section.cases.iter().zip(&self.keys).filter(|(step, _)| **step == Step::Each);
-            let keys = wildcards.map(|(_, key)| key.token());
-            if parts.is_empty() { parts.extend(keys) } else { parts.extend(keys.last()) }
+            let mut keys = wildcards.map(|(_, key)| key.token());
+            if parts.is_empty() { parts.extend(keys) } else { parts.extend(keys.next_back()) }
         }
         names::join(
             self.label,

@@ -24,8 +24,8 @@ pub(super) fn layout_of<'p>(
             first.name, second.name
         )),
         (Some(layout), None) => Ok(layout),
-        (None, _) => project.built_in_layouts.iter().find(claims).ok_or_else(|| {
-            let layouts = project.own_layouts.iter().chain(&project.built_in_layouts);
+        (None, _) => project.built_in_layouts().find(claims).ok_or_else(|| {
+            let layouts = project.own_layouts.iter().chain(project.built_in_layouts());
             let tried: Vec<_> = layouts.map(|layout| layout.name.as_str()).collect();
             format!(
                 "no layout claims this file (tried: {}); add a layout for it to runner.toml, or leave it out with \

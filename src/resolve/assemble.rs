@@ -19,16 +19,20 @@ impl<'a, 's> Assembler<'a, 's> {
         Self { scope, bytes: 0 }
     }
 
-    /// The value that `fields` make, and whether any of it came from the file.
+    /// The value that `fields` make, and whether it is more than constants.
     pub fn assemble(&mut self, fields: &'a [Field]) -> Resolution<'a, (Tree<'a>, bool)> {
         let scope = self.scope;
         let mut tree = Tree::default();
-        let mut from_file = false;
+        let mut says_something = false;
         for field in fields {
             let mut write = |keys: &[Key<'a>], found: Found<'a, '_>| {
                 let value = match found {
+                    // Files with fixed columns fill the unused ones so.
+                    Found::Value(value) if field.present && matches!(value.text(), "null" | "false") => {
+                        return Ok(());
+                    }
                     Found::Value(value) => {
-                        from_file |= field.selector().is_some();
+                        says_something |= !matches!(field.source, Source::Constant(_));
                         self.convert(field, value)?
                     }
                     // Its shape is kept even where a step has none of the fields.
@@ -48,10 +52,13 @@ impl<'a, 's> Assembler<'a, 's> {
             };
             match &field.source {
                 Source::Selected(selector) => scope.select(selector, &mut write)?,
-                Source::Constant(text) => write(&[], Found::Value(Raw::trusted(text)))?,
+                Source::Constant(text) | Source::Implied(text) => {
+                    write(&[], Found::Value(Raw::trusted(text)))?
+                }
+                Source::Key(up) => write(&[], Found::Value(scope.key(*up)?))?,
             }
         }
-        Ok((tree, from_file))
+        Ok((tree, says_something))
     }
 
     /// The value of a selector without `*`, ready to be copied.

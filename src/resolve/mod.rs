@@ -28,7 +28,15 @@ pub(crate) struct Resolved<'a> {
 #[derive(Debug)]
 pub(crate) struct Expectation<'a> {
     pub value: Tree<'a>,
+    /// Other outputs that will do.
+    pub alternatives: Vec<Tree<'a>>,
     pub strictness: Strictness,
+}
+
+impl<'a> Expectation<'a> {
+    pub fn new(value: Tree<'a>, strictness: Strictness) -> Self {
+        Self { value, alternatives: Vec::new(), strictness }
+    }
 }
 
 /// Why a case has no request.
@@ -82,10 +90,22 @@ pub(crate) fn resolve<'a>(
     }
 
     let (value, has_expectation) = assembler.assemble(&section.expected)?;
-    let matches_anything = section.strictness == Strictness::Subset
-        && matches!(value, Tree::Text(text) if text.kind() == Kind::Object && text.children().next().is_none());
-    let expectation = if has_expectation && !matches_anything {
-        Ok(Expectation { value, strictness: section.strictness })
+    let is_empty = match &value {
+        Tree::Object(members) => members.is_empty(),
+        Tree::Text(text) => {
+            section.strictness == Strictness::Subset
+                && text.kind() == Kind::Object
+                && text.children().next().is_none()
+        }
+        _ => false,
+    };
+    let mut alternatives = Vec::new();
+    for fields in &section.also_accept {
+        let (alternative, applies) = assembler.assemble(fields)?;
+        alternatives.extend(applies.then_some(alternative));
+    }
+    let expectation = if has_expectation && !is_empty {
+        Ok(Expectation { value, alternatives, strictness: section.strictness })
     } else {
         let wanted = names(&section.expected);
         Err(Problem::new(

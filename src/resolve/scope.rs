@@ -50,6 +50,15 @@ impl<'a> Scope<'a> {
         self.walk(self.origin(selector), &selector.steps, &mut Vec::new(), visit)
     }
 
+    /// The member name of the case, or of the value `up` levels above it.
+    pub fn key(&self, up: usize) -> Resolution<'a, Raw<'a>> {
+        let level = |up| self.origin(&Selector { up, steps: Vec::new() });
+        let name = self.document.name_of(level(up), level(up + 1));
+        name.ok_or_else(|| {
+            Problem::new(level(up), "the layout takes this value's key, but it is in an array")
+        })
+    }
+
     /// The value that `key` picks.
     pub fn look_up(&self, lookup: &Lookup, key: Raw<'a>) -> Resolution<'a, Raw<'a>> {
         let (to_table, to_value) = split_at_wildcard(&lookup.values.steps);

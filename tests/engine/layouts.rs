@@ -71,10 +71,11 @@ fn presence_alternatives_and_mapped_words() {
         [{"r": 1}, {"error": "some prose"}],
         [{"r": 3}, {"r": [1, 2]}],
         [{"r": []}, {"r": []}],
+        [{"r": 1}, {"r": 1, "error": null}],
     ]);
     assert_eq!(
         with_section(section, &file).run(&ECHO).statuses(),
-        ["pass", "pass", "pass", "fail", "fail", "fail"]
+        ["pass", "pass", "pass", "fail", "fail", "fail", "pass"]
     );
 }
 
@@ -84,7 +85,7 @@ fn a_layout_that_makes_no_sense_is_refused() {
         ("cases = 'list/*'\ninput = 'a'\nexpected = 'b'", "did you mean `/list/*`"),
         ("cases = '/*'\ninput = '../../a'\nexpected = 'b'", "above the root"),
         ("cases = '/*'\ninput = ['a']\nexpected = ['a']", "keep_in_input"),
-        ("cases = '/*'\ninput = 'a'\nexpected = [{value = true, as = 'ok'}]", "selects nothing"),
+        ("cases = '/*'\ninput = 'a'\nexpected = []", "is empty"),
         ("cases = '/*'\ninput = [{from = 'a/*', as = 'x'}]\nexpected = 'b'", "one `*` for each"),
         ("cases = '/*'\ninput = [{form = 'a'}]\nexpected = 'b'", "unknown field `form`"),
         ("cases = '/*'\ninput = 'a'\nexpected = 'b'\nreferences = ['c']", "no field uses"),

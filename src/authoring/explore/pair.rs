@@ -102,7 +102,7 @@ impl<'a> Pair<'a> {
     ) -> Trial {
         let mut differences = match (judge::checked(&expected), judge::checked(actual)) {
             (Ok(value), Ok(actual)) => {
-                compare::differences(&Expectation { value: Tree::Text(value), strictness }, actual)
+                compare::differences(&Expectation::new(Tree::Text(value), strictness), actual)
             }
             (Err(cause), _) => return Trial::Dropped(format!("bad output: {cause}")),
             (_, Err(cause)) => return Trial::Erred(format!("bad output: {cause}")),

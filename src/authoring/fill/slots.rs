@@ -151,7 +151,8 @@ pub(super) fn as_written(scope: &Scope<'_>, field: &Field, answer: Raw<'_>) -> O
 /// Whether `field` is a constant or a shared value that already expects `answer`.
 pub(super) fn expects(scope: &Scope<'_>, field: &Field, answer: Raw<'_>) -> bool {
     let value = match &field.source {
-        Source::Constant(text) => Some(Raw::trusted(text)),
+        Source::Constant(text) | Source::Implied(text) => Some(Raw::trusted(text)),
+        Source::Key(up) => scope.key(*up).ok(),
         Source::Selected(selector) => scope.value(selector).ok().flatten(),
     };
     value.is_some_and(|value| equal(value, answer))

@@ -103,7 +103,7 @@ impl<'a> Side<'a> {
     }
 
     fn accepts(&self, output: Raw<'_>) -> bool {
-        let expectation = Expectation { value: self.value.clone(), strictness: self.strictness };
+        let expectation = Expectation::new(self.value.clone(), self.strictness);
         compare::differences(&expectation, output).is_empty()
     }
 }
