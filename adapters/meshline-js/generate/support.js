@@ -130,6 +130,15 @@ export function signatureOf({ r, s }) {
 }
 
 /**
+ * The other signature with the same r. It verifies too, but is not what RFC 6979 makes.
+ * @param {Json} signature
+ */
+export function mirrored(signature) {
+  const { r, s } = scalars(signature);
+  return signatureOf({ r, s: ORDER - s });
+}
+
+/**
  * Signatures that a signer or verifier may get wrong though it gets others right.
  * @type {Record<string, (signature: { r: bigint, s: bigint }) => boolean>}
  */

@@ -34,9 +34,8 @@ export function confirmationRequest(gateway) {
 /** @param {Response | null} response */
 export function judgeConfirmation(response) {
   const confirmed = response?.http_status === 204 && header(response, /^meshline-push$/i) === CAPABILITY;
-  const mayRedirect =
-    response !== null &&
-    (Math.floor(response.http_status / 100) === 3 || header(response, /^location$/i) !== "");
+  const hasLocation = Object.keys(response?.headers ?? {}).some((name) => /^location$/i.test(name));
+  const mayRedirect = response !== null && (Math.floor(response.http_status / 100) === 3 || hasLocation);
   return { confirmed, follow_redirect: mayRedirect ? false : undefined };
 }
 

@@ -6,7 +6,15 @@ import { pick, without } from "../../lib/json.js";
 import { signDeterministically } from "../../lib/p256.js";
 import { answer, operationFile } from "../answers.js";
 import { CONTEXT, DAY, NOW, OTHER_MAGIC, OTHER_REGISTRY, RECIPIENT, SENDER } from "../fixtures.js";
-import { SIGNATURE_SHAPES, mapValues, paddingTo, scalars, search, textOfBytes } from "../support.js";
+import {
+  SIGNATURE_SHAPES,
+  mapValues,
+  mirrored,
+  paddingTo,
+  scalars,
+  search,
+  textOfBytes,
+} from "../support.js";
 import * as signed from "../signed.js";
 
 /** @import { Json, JsonObject } from "../../lib/json.js" */
@@ -161,7 +169,7 @@ export function certificateVectors() {
   const newKey = { encryption_public_key: RECIPIENT.body.encryption_public_key };
   return operationFile(
     "device-certificate",
-    "Certificates that are unsigned, of another device, or invalid in one way.",
+    "Certificates to sign, one of another device, and those invalid in one way.",
     {
       not_yet_signed: [
         { certificate: BODY, ...keysOf(SENDER) },
@@ -170,6 +178,13 @@ export function certificateVectors() {
       verified_apart_from_the_given_keys: [
         { certificate: PLAIN, ...keysOf(RECIPIENT) },
         { ...SOUND, device_signature: RECIPIENT.certify(BODY).device_signature },
+      ],
+      valid_signature_is_not_copied: [
+        {
+          certificate: { ...PLAIN, account_signature: mirrored(PLAIN.account_signature) },
+          ...keysOf(SENDER),
+        },
+        { ...SOUND, ...pick(PLAIN, signatures) },
       ],
       new_encryption_key_is_another_device: [
         { certificate: certify(newKey), first_certificate: PLAIN },

@@ -66,6 +66,7 @@ function confirmationResponses() {
     name_in_mixed_case: response(204, { "mESHLINE-pUSH": MARK }),
     among_other_headers: response(204, { Allow: "POST", ...MARKED, Vary: "Origin" }),
     location_is_no_redirect: response(204, { ...MARKED, Location: NEXT_GATEWAY }),
+    open_location_empty: response(204, { ...MARKED, location: "" }),
     open_value_between_spaces_and_tabs: marked(` \t${MARK}\t `),
     open_body_ignored: response(204, MARKED, "surplus"),
   };
@@ -103,7 +104,7 @@ function confirmationResponses() {
     ...withStatus([301, 302, 303, 307, 308], { Location: NEXT_GATEWAY }),
   };
   return bothWays(confirming, notConfirming, (name, reply, intended) => {
-    const mayRedirect = /^status_3|^location/.test(name);
+    const mayRedirect = /^status_3|location/.test(name);
     const verdict = { confirmed: intended, follow_redirect: mayRedirect ? false : undefined };
     agreed(name, verdict, judgeConfirmation(reply));
     return {

@@ -18,7 +18,7 @@ import {
   encodedFor,
   messageId,
 } from "../fixtures.js";
-import { SIGNATURE_SHAPES, mapValues, paddingTo, scalars, search } from "../support.js";
+import { SIGNATURE_SHAPES, mapValues, mirrored, paddingTo, scalars, search } from "../support.js";
 import * as signed from "../signed.js";
 
 /** @import { Json, JsonObject } from "../../lib/json.js" */
@@ -179,10 +179,17 @@ export function notifications() {
 }
 
 export function notificationVectors() {
-  return operationFile("notification", "Notifications that are unsigned, or invalid in one way.", {
+  return operationFile("notification", "Notifications to sign, and those invalid in one way.", {
     not_yet_signed: [
       { notification: BODY, relay_private_key: RELAY.privateKey },
       { ...SOUND, relay_signature: DIRECT.relay_signature, request_utf8_bytes: canonicalSize(DIRECT) },
+    ],
+    valid_signature_is_not_copied: [
+      {
+        notification: { ...BODY, relay_signature: mirrored(DIRECT.relay_signature) },
+        relay_private_key: RELAY.privateKey,
+      },
+      { ...SOUND, relay_signature: DIRECT.relay_signature },
     ],
     ...signed.invalidObjects(
       "notification",
