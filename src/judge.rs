@@ -157,7 +157,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The vector's own signature must verify too, or a corrupt one would go unnoticed.
-    pub fn is_another_valid_signature(&self, request: &Request<'_>, difference: &Difference) -> bool {
+    fn is_another_valid_signature(&self, request: &Request<'_>, difference: &Difference) -> bool {
         let operation =
             self.project.reference.get(&request.operation).filter(|_| self.subject.random_signatures);
         operation.is_some_and(|operation| {

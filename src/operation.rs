@@ -118,6 +118,12 @@ impl Operation {
         self.schemas.map(|schemas| schemas())
     }
 
+    /// Whether `pointer` is a signature of this operation.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_signature(&self, pointer: &str) -> bool {
+        self.signatures.iter().any(|(at, _)| *at == pointer)
+    }
+
     /// Whether `pointer` is a signature of this operation and `signature` is valid for `input`.
     pub(crate) fn verifies(&self, pointer: &str, input: &str, signature: &str) -> bool {
         self.signatures.iter().any(|(at, verify)| *at == pointer && verify(input, signature))

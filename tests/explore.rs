@@ -171,3 +171,21 @@ fn live_scenarios_are_never_seeds() {
         .assert(1, "0 seeds");
     assert!(!project.path("started").exists());
 }
+
+#[cfg(feature = "meshline")]
+#[test]
+fn a_random_signature_differs_only_where_the_baseline_s_verifies_and_it_does_not() {
+    let vectors = common::repository("vectors/meshline/push.json");
+    let text = std::fs::read_to_string(&vectors).unwrap();
+    let first = &serde_json::from_str::<Value>(&text).unwrap()["notifications"][0];
+    let valid = first["object"]["relay_signature"].as_str().unwrap();
+    let filter = format!("::notifications::{}", first["name"].as_str().unwrap());
+    for (baseline, status) in [(valid, 1), ("unverifiable", 0)] {
+        let signer =
+            |signature: &str| shell_adapter(&format!(r#"reply '{{"relay_signature":"{signature}"}}'"#));
+        let project = project("").with("seeds.json", &text).with("baseline.sh", signer(baseline));
+        project.write("other.sh", signer("wrong"));
+        explore(&project, &["--filter", &filter, "--tries", "20", "--random-signatures"])
+            .assert(status, "20 inputs");
+    }
+}

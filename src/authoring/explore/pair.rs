@@ -2,11 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use serde_json::value::RawValue;
+
 use crate::{
     compare,
     implementation::{Answer, Outcome, Request},
-    json::{self, Tree},
-    judge::{self, Judge},
+    json::{self, Raw, Tree},
+    judge,
     layout::Strictness,
     process::interrupt,
     project::Project,
@@ -108,13 +110,30 @@ impl<'a> Pair<'a> {
             (_, Err(cause)) => return Trial::Erred(format!("bad output: {cause}")),
         };
         differences.retain(|difference| {
-            let is_valid_too = |subject| {
-                Judge { project: self.project, subject }.is_another_valid_signature(request, difference)
-            };
-            !self.subjects.iter().any(is_valid_too)
+            !self.is_only_the_nonce(request, difference)
                 && !unobservable.iter().any(|pointer| json::is_within(&difference.pointer, pointer))
         });
         Trial::Compared(expected, differences)
+    }
+
+    /// Two random signatures differ only if the baseline's verifies and the other's does not. A varied
+    /// input may hold keys that do not match, and then neither can.
+    fn is_only_the_nonce(
+        &self,
+        request: &Request<'_>,
+        Difference { pointer, expected, actual }: &Difference,
+    ) -> bool {
+        let is_random = self.subjects.iter().any(|subject| subject.random_signatures);
+        let signer = self
+            .project
+            .reference
+            .get(&request.operation)
+            .filter(|operation| is_random && operation.has_signature(pointer));
+        let verifies = |value: &Option<Box<RawValue>>| {
+            let signature = Raw::trusted(value.as_ref()?.get()).string()?;
+            Some(signer?.verifies(pointer, &request.input, &signature))
+        };
+        matches!((verifies(expected), verifies(actual)), (Some(false), Some(_)) | (Some(true), Some(true)))
     }
 
     /// An adapter that has given up is replaced, and asked the rest.
