@@ -70,6 +70,12 @@ fn new_values_follow_the_style_of_the_file() {
 fn an_empty_expectation_is_filled_where_it_stands() {
     let vector = |expected| nps(&format!(r#"{{"expected": {expected}, "id": "1", "input": {{"a": 1}}}}"#));
     assert_fills(&project(), &[], vector("{ }"), vector(r#"{"a": 1}"#));
+    assert_fills(
+        &with_section("input = 'in'\nexpected = 'out'"),
+        &[],
+        r#"{"cases": [{"out": {}, "in": 1}, {"out": { }, "in": {}}]}"#,
+        r#"{"cases": [{"out": 1, "in": 1}, {"out": { }, "in": {}}]}"#,
+    );
 }
 
 #[test]

@@ -8,6 +8,7 @@ use super::{
     Options,
     slots::{self, Place, Slot},
     splice::Splice,
+    style::has_children,
 };
 use crate::{
     compare::equal,
@@ -106,7 +107,7 @@ impl<'a> Draft<'a, '_> {
                 || self
                     .scope
                     .value(selector)
-                    .is_ok_and(|value| value.is_none_or(|value| self.is_stub(field, value)))
+                    .is_ok_and(|value| value.is_none_or(|value| is_stub(field, value)))
         };
         self.options.replace || self.options.complete || self.section.expected.iter().any(may_lack)
     }
@@ -154,7 +155,9 @@ impl<'a> Draft<'a, '_> {
         let document = self.scope.document;
         let value = slot.answer.and_then(|answer| slots::as_written(&self.scope, field, answer));
         let replace = self.options.replace && differs;
-        match (slot.place.written.filter(|written| !self.is_stub(field, *written)), value) {
+        let is_kept =
+            |written: &Raw<'_>| !is_stub(field, *written) || slot.answer.is_some_and(is_empty_object);
+        match (slot.place.written.filter(is_kept), value) {
             (None, value) => {
                 value.map(|value| slot.place.splice(document, Some(value))).into_iter().collect()
             }
@@ -174,11 +177,15 @@ impl<'a> Draft<'a, '_> {
     fn is_subset(&self, field: &Field) -> bool {
         self.section.strictness == Strictness::Subset && field.target.is_empty()
     }
+}
 
-    /// Whether `written` is a `{}` that expects nothing.
-    fn is_stub(&self, field: &Field, written: Raw<'_>) -> bool {
-        self.is_subset(field) && written.kind() == Kind::Object && written.children().next().is_none()
-    }
+/// Whether `written` is a whole expectation of `{}`, which authors write to mean "to be filled".
+fn is_stub(field: &Field, written: Raw<'_>) -> bool {
+    field.target.is_empty() && is_empty_object(written)
+}
+
+fn is_empty_object(value: Raw<'_>) -> bool {
+    value.kind() == Kind::Object && !has_children(value)
 }
 
 /// How a value that is already written is brought into line with the answer.
