@@ -3,6 +3,7 @@
 mod canonical;
 mod forms;
 mod nid;
+mod scheme;
 mod signature;
 mod status;
 mod time;
@@ -10,6 +11,7 @@ mod time;
 pub(crate) use canonical::{canonical_json, canonical_json_without};
 pub(crate) use forms::{by_member, read};
 pub(crate) use nid::{Entity, Nid};
+pub(crate) use scheme::strip_nwp_scheme;
 pub(crate) use signature::{BASE64URL, verifies};
 pub(crate) use status::{MaybeRejection, Rejection, Status};
 pub(crate) use time::Time;

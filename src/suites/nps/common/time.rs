@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, fmt, str::FromStr, sync::LazyLock};
 
-use jiff::Timestamp;
+use jiff::{Timestamp, tz::Offset};
 use regex::Regex;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize, Serializer};
@@ -27,8 +27,19 @@ impl FromStr for Time {
         if !RFC_3339.is_match(text) {
             return Err(Invalid::new(format_args!("{text:?} is not a time like \"2026-04-10T00:00:00Z\"")));
         }
-        Ok(Self(text.parse()?))
+        let instant = text.parse()?;
+        // jiff reads second 60 of any minute as second 59.
+        if text.contains(":60") && !precedes_leap_second(instant) {
+            return Err(Invalid::new(format_args!("{text:?} has second 60 where no leap second can be")));
+        }
+        Ok(Self(instant))
     }
+}
+
+/// RFC 3339 §5.7: a leap second can only end a month in UTC.
+fn precedes_leap_second(instant: Timestamp) -> bool {
+    let utc = Offset::UTC.to_datetime(instant);
+    (utc.day(), utc.hour(), utc.minute()) == (utc.days_in_month(), 23, 59)
 }
 
 impl TryFrom<String> for Time {

@@ -12,7 +12,7 @@ use crate::{Invalid, suites::nps::common::Rejection};
 /// Decides from its header whether a frame keeps to the session's encoding policy (NCP §2.6, §8).
 ///
 /// Any frame may use the default encoding. Only a QueryFrame may use `binary_vector.v1`, and only where
-/// that is enabled.
+/// that is enabled. A frame of an unregistered type is refused, whatever its encoding (NCP §6).
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Input {
     /// What the handshake settled.
@@ -67,6 +67,7 @@ pub(super) fn evaluate(Input { policy, inbound_frame }: Input) -> Result<Output,
         .ok_or_else(|| Invalid::new("inbound_frame: give `flags` or `tier`"))?;
     let enabled = policy.enabled_encodings.iter().any(|token| token == tier.token());
     let rejection = match (tier, inbound_frame.frame_type) {
+        (_, Byte(frame_type)) if !frame::is_registered(frame_type) => Some(errors::UNKNOWN_TYPE),
         (Tier::Reserved, _) => Some(errors::FLAGS_INVALID),
         (Tier::BinaryVector, frame::QUERY) if enabled => None,
         _ if tier == policy.default_encoding => None,

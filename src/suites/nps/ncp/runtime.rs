@@ -33,9 +33,9 @@ pub(super) struct Input {
     events: Option<Vec<Event>>,
     /// The type of the frame that is received or is to be sent.
     frame: Option<Byte>,
-    /// The payload length of a received NopFrame.
+    /// The payload length of a received frame.
     payload_length: Option<u64>,
-    /// When that NopFrame arrived.
+    /// When that frame arrived.
     received_at_ms: Option<u64>,
     /// The time at which to look at the two clocks.
     evaluate_at_ms: Option<u64>,
@@ -77,7 +77,7 @@ pub(super) struct Output {
     /// When the last valid frame arrived.
     #[serde(skip_serializing_if = "Option::is_none")]
     last_valid_inbound_ms: Option<u64>,
-    /// Whether the NopFrame, or the early data, is accepted.
+    /// Whether the received frame, or the early data, is accepted.
     #[serde(skip_serializing_if = "Option::is_none")]
     accepted: Option<bool>,
     #[serde(flatten)]
@@ -184,11 +184,14 @@ impl Output {
     fn receive(&mut self, input: &Input) {
         let valid = input.events.iter().flatten().filter(|event| event.event == "valid_inbound_frame");
         let mut last = valid.map(|event| event.at_ms).max().max(input.last_valid_inbound_ms);
-        if let (Some(frame::NOP), Some(length)) = (input.frame, input.payload_length) {
-            self.accepted = Some(length == 0);
-            match length {
-                0 => last = last.max(input.received_at_ms),
-                _ => self.fail(errors::PAYLOAD_TOO_LARGE.error),
+        if let (Some(Byte(frame_type)), Some(length)) = (input.frame, input.payload_length) {
+            let admission = errors::UNKNOWN_TYPE
+                .unless(frame::is_registered(frame_type))
+                .and(errors::PAYLOAD_TOO_LARGE.unless(Byte(frame_type) != frame::NOP || length == 0));
+            self.accepted = Some(admission.is_ok());
+            match admission {
+                Ok(()) => last = last.max(input.received_at_ms),
+                Err(rejection) => self.fail(rejection.error),
             }
         }
         self.last_valid_inbound_ms = last;

@@ -2,6 +2,8 @@
 
 use url::Host;
 
+use crate::suites::nps::common::strip_nwp_scheme;
+
 const DEFAULT_PORT: u16 = 17433;
 /// Matching takes the product of two lengths, so longer text is not read as a pattern or URL.
 const MAX_BYTES: usize = 2048;
@@ -68,7 +70,7 @@ impl<'a> Pattern<'a> {
     }
 
     fn parse(text: &'a str) -> Option<Self> {
-        let mut parts = text.strip_prefix("nwp://").filter(|_| text.len() <= MAX_BYTES)?.split('/');
+        let mut parts = strip_nwp_scheme(text).filter(|_| text.len() <= MAX_BYTES)?.split('/');
         let authority = match parts.next()? {
             "*" => None,
             text => Some(authority(text)?),

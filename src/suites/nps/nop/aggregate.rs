@@ -1,6 +1,9 @@
 //! K-of-N barriers, and the ways of combining results (NOP §3.3, §3.5.3, NOP-P19-08 to -10).
 
-use std::{cmp::Ordering, collections::HashMap};
+use std::{
+    cmp::Ordering,
+    collections::{HashMap, HashSet},
+};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -148,6 +151,8 @@ pub(super) struct Aggregate {
 }
 
 pub(super) fn evaluate(mut input: Aggregation) -> Result<Aggregate, Invalid> {
+    require_distinct("results", input.results.iter().map(|it| &it.node_id))?;
+    require_distinct("topology_order", input.topology_order.iter().flatten())?;
     let mut default = Strategy::WeightedFirstK;
     if let Some(order) = &input.topology_order {
         default = Strategy::MergeAll;
@@ -177,4 +182,13 @@ pub(super) fn evaluate(mut input: Aggregation) -> Result<Aggregate, Invalid> {
         inputs_mutated: false,
         rejection: selected.err().into(),
     })
+}
+
+/// A node has one outcome and one place in the order (NOP §3.1.1).
+fn require_distinct<'a>(list: &str, mut node_ids: impl Iterator<Item = &'a String>) -> Result<(), Invalid> {
+    let mut seen = HashSet::new();
+    match node_ids.find(|id| !seen.insert(*id)) {
+        Some(id) => Err(Invalid::new(format_args!("{id:?} is in `{list}` twice"))),
+        None => Ok(()),
+    }
 }

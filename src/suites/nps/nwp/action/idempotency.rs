@@ -25,7 +25,7 @@ pub(super) struct Submission {
     /// Where the action stands afterwards, if it runs. `pending` and `running` hold the key, `failed`
     /// and `cancelled` free it, and any other word means that it completed.
     outcome: Option<String>,
-    /// What the action returns, if it runs.
+    /// What the action returns, if it completes.
     #[serde(default)]
     result: Value,
 }
@@ -53,7 +53,7 @@ pub(super) fn repeat(
     last: &Submission,
 ) -> Result<Repetition, Rejection> {
     let mut ledger = Ledger::default();
-    let first_result = ledger.submit(node, first).ok();
+    let first_result = ledger.submit(node, first).ok().flatten();
     for submission in between {
         // A refusal leaves the ledger as it was, and only the last answer is reported.
         ledger.submit(node, submission).ok();
@@ -61,29 +61,40 @@ pub(super) fn repeat(
     let last_result = ledger.submit(node, last)?;
     Ok(Repetition {
         second_response_kind: ResponseKind::CapsFrame,
-        second_response_result_equals_first: first_result == Some(last_result),
+        second_response_result_equals_first: first_result.is_some() && first_result == last_result,
         executed_twice: ledger.executions > 1,
     })
 }
 
 impl<'a> Ledger<'a> {
-    /// The result that answers `submission`: a cached one, or else its own.
-    fn submit(&mut self, node: &Node, submission: &'a Submission) -> Result<Ordered<'a>, Rejection> {
+    /// The result that answers `submission`: a cached one, or else its own, if it has one.
+    fn submit(&mut self, node: &Node, submission: &'a Submission) -> Result<Option<Ordered<'a>>, Rejection> {
         node.admit(&submission.frame)?;
         if let Some(key) = submission.frame.idempotency_key.as_deref() {
             let is_live = |holder: &&&Submission| {
                 submission.at_seconds.saturating_sub(holder.at_seconds) < KEY_LIFETIME_SECONDS
             };
             if let Some(holder) = self.holders.get(key).filter(is_live) {
-                match holder.outcome.as_deref() {
-                    Some("pending" | "running") => return Err(ACTION_IDEMPOTENCY_CONFLICT),
-                    Some("failed" | "cancelled") => {}
-                    _ => return Ok(Ordered(&holder.result)),
+                ACTION_IDEMPOTENCY_CONFLICT.unless(!holder.is_unfinished())?;
+                if let Some(cached) = holder.completed_result() {
+                    return Ok(Some(cached));
                 }
             }
             self.holders.insert(key, submission);
         }
         self.executions += 1;
-        Ok(Ordered(&submission.result))
+        Ok(submission.completed_result())
+    }
+}
+
+impl Submission {
+    fn is_unfinished(&self) -> bool {
+        matches!(self.outcome.as_deref(), Some("pending" | "running"))
+    }
+
+    /// §7.2: only an action that completed has a result.
+    fn completed_result(&self) -> Option<Ordered<'_>> {
+        let abandoned = matches!(self.outcome.as_deref(), Some("failed" | "cancelled"));
+        (!abandoned && !self.is_unfinished()).then_some(Ordered(&self.result))
     }
 }

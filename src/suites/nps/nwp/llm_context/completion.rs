@@ -94,7 +94,19 @@ enum Standing {
 #[derive(Deserialize, JsonSchema)]
 struct TerminalResult {
     /// Anything but `error` commits.
-    stop_reason: String,
+    stop_reason: StopReason,
+}
+
+/// Why a model stopped (NWP §7.5).
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum StopReason {
+    EndTurn,
+    ToolUse,
+    ToolCalls,
+    MaxTokens,
+    Length,
+    Error,
 }
 
 impl Standing {
@@ -190,7 +202,10 @@ impl Attempt<'_> {
         // §7.6.3 and §7.6.4: only a successful end, for a caller still in good standing, commits.
         let rejection = situation.authorization_at_commit.check().err();
         let failed = situation.terminal_event.is_some()
-            || situation.terminal_result.as_ref().is_some_and(|result| result.stop_reason == "error");
+            || situation
+                .terminal_result
+                .as_ref()
+                .is_some_and(|result| result.stop_reason == StopReason::Error);
         if failed || rejection.is_some() {
             return Ok(CompletionOutcome::aborted(rejection, version));
         }
