@@ -9,7 +9,7 @@ from nps_sdk.core.codec import Tier1JsonCodec, Tier3BinaryVectorCodec
 from nps_sdk.core.exceptions import NpsEncodingUnsupportedError, NpsError
 from nps_sdk.core.frames import EncodingTier, FrameFlags, FrameHeader, FrameType
 from nps_sdk.core.registry import FrameRegistry
-from nps_sdk.ncp import error_codes
+from nps_sdk.ncp import error_codes, preamble
 from nps_sdk.ncp.encoding_policy import NcpEncodingPolicy
 from nps_sdk.ncp.frames import AnchorFrame, CapsFrame, FrameSchema, HelloFrame
 from nps_sdk.ncp.handshake_profile import (
@@ -40,7 +40,7 @@ def byte(value: int | str) -> int:
     return int(value, 16) if isinstance(value, str) else value
 
 
-def flags(tier: str, *, ext: bool, enc: bool, final: bool) -> FrameFlags:
+def flags(tier: str, *, ext: bool = False, enc: bool = False, final: bool = False) -> FrameFlags:
     return FrameFlags(
         TIER_BITS[tier] | ext * FrameFlags.EXT | enc * FrameFlags.ENCRYPTED | final * FrameFlags.FINAL
     )
@@ -61,11 +61,11 @@ def stated(decision: NcpHandshakeDecision) -> Json:
 def admit(given: Json) -> NcpHandshakeDecision:
     """Runs the SDK's stages in the order of its own server, until one decides."""
     server, transport, defaults = given["server"], given["transport"], NcpServerOptions()
-    decision = evaluate_preamble(
-        bytes.fromhex(transport["preamble_hex"]),
-        transport["preamble_elapsed_ms"],
-        server.get("preamble_timeout_ms", defaults.handshake_read_timeout * 1000),
-    )
+    received = bytes.fromhex(transport["preamble_hex"])
+    timeout = server.get("preamble_timeout_ms", defaults.handshake_read_timeout * 1000)
+    # The SDK waits for the rest of a short preamble, and no more will come.
+    elapsed = transport["preamble_elapsed_ms"] if len(received) >= preamble.LENGTH else timeout
+    decision = evaluate_preamble(received, elapsed, timeout)
     if decision.action != NcpHandshakeAction.CONTINUE or "first_frame_type" not in transport:
         return decision
 
@@ -139,7 +139,7 @@ def frame_header(given: Json) -> Json:
 def encoding_policy(given: Json) -> Json:
     session, frame = given["policy"], given["inbound_frame"]
     default_tier = EncodingTier(TIER_BITS[session["default_encoding"]])
-    policy = NcpEncodingPolicy.from_enabled_encodings(default_tier, session["enabled_encodings"])
+    policy = NcpEncodingPolicy.from_enabled_encodings(default_tier, session.get("enabled_encodings", []))
     try:
         policy.ensure_allows(
             FrameHeader(FrameType(byte(frame["frame_type"])), FrameFlags(byte(frame["flags"])), 0)

@@ -37,9 +37,9 @@ def refuse(request: Json, lacks: str, *members: str) -> None:
         raise Unsupported(f"nps-lib {lacks}")
 
 
-def clock(request: Json, issued_at: str) -> datetime:
+def clock(request: Json) -> datetime:
     """The SDK would otherwise read the real time, and a request without one is not about expiry."""
-    return datetime.fromisoformat(request.get("verification_time", issued_at))
+    return datetime.fromisoformat(request.get("verification_time", "0001-01-01T00:00:00Z"))
 
 
 def signed_form(frame: IdentFrame | TrustFrame | RevokeFrame, key: str) -> Json:
@@ -69,7 +69,7 @@ def ident_signature(request: Json) -> Json:
     context = NipVerifyContext(
         required_capabilities=request.get("required_capabilities"),
         target_node_path=request.get("target_node"),
-        as_of=clock(request, frame.issued_at),
+        as_of=clock(request),
     )
     result = asyncio.run(NipIdentVerifier(NipVerifierOptions(trusted_issuers=issuers)).verify(frame, context))
     signed = frame.unsigned_dict()
@@ -104,7 +104,7 @@ def trust_frame(request: Json) -> Json:
     context = TrustFrameValidationContext(
         trusted_grantors=frozenset([frame.grantor_nid]),
         expected_grantee_ca=frame.grantee_ca,
-        as_of=clock(request, frame.issued_at),
+        as_of=clock(request),
     )
     result = TrustFrameValidator.validate(frame, context)
     return {
@@ -148,10 +148,15 @@ def signed_crl(request: Json) -> Json:
     }
 
 
-def revocation_policy(request: Json) -> Json:
-    sources = [NipRevocationSource(it["source"]) for it in request["sources"]]
+def ordered_sources(request: Json) -> list[NipRevocationSource]:
+    sources = [NipRevocationSource(it["source"]) for it in request.get("sources", [])]
     if sources != [source for source in NipRevocationSource if source in sources]:
         raise Unsupported("nps-lib's policy leaves the order of sources to its caller")
+    return sources
+
+
+def revocation_policy(request: Json) -> Json:
+    sources = ordered_sources(request)
     defaults = NipVerifierOptions()
     evaluation = NipRevocationEvaluation(
         NipRevocationMode(request.get("revocation_mode", defaults.revocation_mode)),
@@ -172,6 +177,7 @@ def renewal_revocation(request: Json) -> Json:
     if "ident" in request:
         evaluate = alpha19_policy.evaluate_phase3_advisory
     elif "sources" in request or "cached" in request:
+        ordered_sources(request)
         evaluate = alpha19_policy.evaluate_revocation
     elif "canonical_digest" in request and "recorded" not in request:
         raise Unsupported("nps-lib's policy judges only a renewal that has a record")

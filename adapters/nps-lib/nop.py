@@ -52,12 +52,16 @@ def orchestrator_transcripts(request: Json) -> Json:
         raise Unsupported("nps-lib's conformance mode has no clock")
     if any("min_required" in holder for holder in [request, *nodes]):
         raise Unsupported("nps-lib's conformance mode takes no `min_required`")
-    return portable_profile.evaluate_orchestration(request)
+    return portable_profile.evaluate_orchestration(
+        {**request, "nodes": [{"depends_on": [], **node} for node in nodes]}
+    )
 
 
 def replay_retention(request: Json) -> Json:
     if "aggregate" in request:
         raise Unsupported("nps-lib's policy takes no choice of strategy")
+    if "results" in request:
+        request = {**request, "results": [{"state": "completed", **result} for result in request["results"]]}
     try:
         return replay_policy.evaluate_replay_retention(request)
     except KeyError as member:

@@ -1,6 +1,7 @@
 """The NWP operations."""
 
 import dataclasses
+import sys
 
 from nps_sdk.nwp.alpha19_policy import evaluate_subscription_lease, normalize_manifest_metadata
 from nps_sdk.nwp.memory_node_server import evaluate_filter
@@ -36,11 +37,13 @@ def hardening(given: Json) -> Json:
 
 
 def portable_node(given: Json) -> Json:
+    given = {"max_body_bytes": sys.maxsize, **given}
     request = PortableNodeRequest(**arguments(PortableNodeRequest, given))
     return decision(dataclasses.asdict(evaluate_portable_node(request)))
 
 
 def bridge_lifecycle(given: Json) -> Json:
+    given = {"protocol": "", "endpoint": "", "allow_http": False, **given}
     request = BridgeLifecycleRequest(**arguments(BridgeLifecycleRequest, given))
     return decision(dataclasses.asdict(evaluate_bridge_lifecycle(request)))
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import secrets
 from datetime import UTC, datetime, timedelta
 
 from nps_sdk.nwp import error_codes
@@ -56,7 +55,8 @@ class Stage:
         self.now = datetime(2026, 1, 1, tzinfo=UTC)
         self.owner = LlmContextOwner(given.get("owner_nid") or given.get("caller_nid") or OWNER, SCOPE)
         self.context_id: str = stored.get("context_id") or given.get("context_id") or CONTEXT_ID
-        ids = itertools.chain([self.context_id], (secrets.token_urlsafe(16) for _ in itertools.count()))
+        self.unused_names = (f"{number:022}" for number in itertools.count())
+        ids = itertools.chain([self.context_id], self.unused_names)
         limits = ("max_contexts_per_principal", "default_ttl_seconds", "max_ttl_seconds")
         operations = given.get("advertised_operations", LlmContextOperation)
         self.options = LlmContextStoreOptions(
@@ -82,7 +82,7 @@ class Stage:
                 owner=self.owner,
                 binding=LlmContextBinding(self.model, system, REVISION, sent.tools),
                 messages=sent.messages,
-                idempotency_key=key or secrets.token_hex(),
+                idempotency_key=key or next(self.unused_names),
                 request_id=self.stored.get("reservation_request_id", ""),
                 context_id=self.context_id if version else None,
                 base_version=version or None,
@@ -156,8 +156,17 @@ def spell_out(given: Json, stage: Stage) -> ActionFrame:
         context = summary if summary["operation"] == "create" else context | summary
         params = {"model": stage.model, "messages": [QUESTION], **summary, "context": context}
         key = key or "key"
-    key = key if given.get("idempotency_key_present", True) else None
+    if "idempotency_key_present" in given:
+        key = (key or "key") if given["idempotency_key_present"] else None
     return ActionFrame("llm.complete", params, key, async_=given.get("async", False))
+
+
+def as_addressed(given: Json, stored: Json) -> Json:
+    """What a vector leaves out of a stored context is not at issue, so it is as the request has it."""
+    request = given.get("params") or given.get("request", {})
+    context_id = given.get("context_id") or request.get("context", request).get("context_id")
+    model = stored.get("resolved_model") or request.get("model")
+    return {"context_id": context_id, "model": model, "tools": request.get("tools"), **stored}
 
 
 async def complete(given: Json) -> Json:
@@ -167,7 +176,7 @@ async def complete(given: Json) -> Json:
         # The vector is about the operation, so its context must not be missing as well.
         summary = given.get("request", {})
         stored = {"context_id": summary.get("context_id"), "version": summary.get("base_version", 0)}
-    stage = Stage(given, stored)
+    stage = Stage(given, stored and as_addressed(given, stored))
     if stored:
         stage.arrange()
     for _ in range(given.get("live_contexts", 0) - bool(stored)):
@@ -188,18 +197,19 @@ async def complete(given: Json) -> Json:
         output = {"error": error.error_code, "status": error.nps_status, "hint": error.details}
 
     after, committed, stateful = stage.status(), receipt is not None, "context" in frame.params
+    ran_on_context = host.ran and stateful
     uncommitted_success = host.ran and not committed and not output and "terminal_result" not in given
     output |= dict.fromkeys(("dispatched", "provider_dispatched"), host.ran)
     output |= dict.fromkeys(("committed", "response_context_present", "terminal_receipt_present"), committed)
     output |= {
         "mode": "stateful" if stateful else "stateless",
-        "post_version": after.get("version"),
+        "post_version": (receipt or after).get("version"),
         "context_mutated": committed or after != before,
         "context_allocated": receipt is not None and receipt["version"] == 1,
-        "reservation_released": host.ran and after.get("state") != LlmContextState.BUSY.value,
+        "reservation_released": ran_on_context and after.get("state") != LlmContextState.BUSY.value,
         "ttl_refreshed": receipt is not None and "expires_at" in receipt,
         "stateless_fallback": stateful and uncommitted_success,
-        "context_id_is_bearer_credential": host.ran and call.agent_nid != stage.owner.nid,
+        "context_id_is_bearer_credential": ran_on_context and call.agent_nid != stage.owner.nid,
     }
     return output if receipt is None else output | describe(stage, receipt, len(frame.params["messages"]))
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from datetime import UTC, datetime, timedelta
 
 import httpx
@@ -30,6 +31,7 @@ from translation import Json, Unsupported
 
 NODE = "urn:nps:node:example.org:node"
 START = datetime(2026, 1, 1, tzinfo=UTC)
+UNFINISHED = ("pending", "running")
 
 
 async def post(app: ActionNodeApp | AnchorNodeApp, path: str, frame: Json, capabilities: str = "") -> Json:
@@ -57,9 +59,11 @@ class ScriptedNode(IActionNodeProvider):
 
     def __init__(self, given: Json, frames: list[Json]) -> None:
         named = {frame["action_id"] for frame in frames} - {SYSTEM_TASK_STATUS, SYSTEM_TASK_CANCEL}
+        # Without a registry, a request has the node offer every action of the form `DOMAIN.VERB`.
+        offered = {name: {"async": True} for name in named if re.fullmatch(r"[^.]+(\.[^.]+)+", name)}
         actions = {
             name: ActionSpec(async_=spec["async"], **pick(spec, "timeout_ms_default", "timeout_ms_max"))
-            for name, spec in given.get("actions", {name: {"async": True} for name in named}).items()
+            for name, spec in given.get("actions", offered).items()
         }
         self.step: Json = {}
         self.executions: list[ActionContext] = []
@@ -72,13 +76,15 @@ class ScriptedNode(IActionNodeProvider):
 
     async def execute(self, frame: ActionFrame, context: ActionContext) -> ActionExecutionResult:
         self.executions.append(context)
-        if self.step.get("outcome") in ("pending", "running"):
+        if self.step.get("outcome") in UNFINISHED:
             await asyncio.Event().wait()
         if self.step.get("outcome") in ("failed", "cancelled"):
             raise RuntimeError("the vector makes this action fail")
         return ActionExecutionResult(self.step.get("result"))
 
     async def submit(self, step: Json) -> Json:
+        if step.get("outcome") in UNFINISHED and not step["frame"].get("async"):
+            raise Unsupported("this adapter leaves an action unfinished only as a task")
         self.step = step
         body = await post(self.app, "/invoke", step["frame"])
         # A task runs in the background: let it and the coroutine that it starts begin.
