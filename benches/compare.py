@@ -20,10 +20,21 @@ ADAPTER = [sys.executable, str(PEERS / "handshake.py")]
 
 def build(folder: Path, *targets: str) -> dict[str, Path]:
     """The release programs of a crate, by target name."""
-    command = ["cargo", "build", "--release", "--locked", "--message-format=json-render-diagnostics", *targets]
+    command = [
+        "cargo",
+        "build",
+        "--release",
+        "--locked",
+        "--message-format=json-render-diagnostics",
+        *targets,
+    ]
     output = subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE).stdout
     messages = [json.loads(line) for line in output.splitlines()]
-    return {message["target"]["name"]: Path(message["executable"]) for message in messages if message.get("executable")}
+    return {
+        message["target"]["name"]: Path(message["executable"])
+        for message in messages
+        if message.get("executable")
+    }
 
 
 class Benchmark:
@@ -48,15 +59,33 @@ class Benchmark:
         """The work, our command, the peer, its command, and how many times faster we aim to be."""
         large = self.vectors("100000.json")
         plain = Command([self.plain], large)
-        yield "100,000 handshakes, `vecrun run`", self.vecrun("run", "100000.json"), "plain libtest-mimic", plain, 2
-        yield "100,000 handshakes, test target", Command([self.ours["vectors"]], large), "plain libtest-mimic", plain, 2
+        yield (
+            "100,000 handshakes, `vecrun run`",
+            self.vecrun("run", "100000.json"),
+            "plain libtest-mimic",
+            plain,
+            2,
+        )
+        yield (
+            "100,000 handshakes, test target",
+            Command([self.ours["vectors"]], large),
+            "plain libtest-mimic",
+            plain,
+            2,
+        )
         medium, ours = self.vectors("10000.json"), self.vecrun("run", "10000.json")
         vitest = Command([ROOT / "node_modules/.bin/vitest", "run", "--root", PEERS], medium)
         yield "10,000 handshakes", ours, "vitest", vitest, 25
         pytest = Command([sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", PEERS], medium)
         yield "10,000 handshakes", ours, "pytest", pytest, 100
         script = Command([sys.executable, PEERS / "notifications.py", "notifications.json"])
-        yield "5,000 signed notifications", self.vecrun("run", "notifications.json"), "Python script", script, 3
+        yield (
+            "5,000 signed notifications",
+            self.vecrun("run", "notifications.json"),
+            "Python script",
+            script,
+            3,
+        )
         alone = Command([*ADAPTER], stdin=self.save(self.vecrun("requests", "50000.json"), "requests.jsonl"))
         through = self.vecrun("run", "50000.json", "--impl-cmd", join(ADAPTER))
         yield "50,000 through a Python adapter", through, "the adapter alone", alone, 1 / 1.5
@@ -74,7 +103,9 @@ class Benchmark:
         return {
             "`run`, one file": self.vecrun("run", file),
             "`run`, 20 vectors a file": self.vecrun("run", f"{count}-split"),
-            "`run --exact`, one case": self.vecrun("run", file, "--exact", f"--filter={file}::generated.000500"),
+            "`run --exact`, one case": self.vecrun(
+                "run", file, "--exact", f"--filter={file}::generated.000500"
+            ),
             "`run --answers`": self.vecrun("run", file, "--answers", answers),
             **{f"`run --format {name}`": self.vecrun("run", file, "--format", name) for name in formats},
             "`report --format html`": self.vecrun("report", report, "--format=html"),
@@ -91,7 +122,10 @@ class Benchmark:
                 ours, theirs = side_by_side([command, peer_command], self.rounds, self.log)
                 ratio = theirs.seconds / ours.seconds
                 verdict = "met" if ratio >= target else "**missed**"
-                print(f"| {work} | {ours} | {peer} | {theirs} | {ratio:.2f} | {target:.3g}, {verdict} |", flush=True)
+                print(
+                    f"| {work} | {ours} | {peer} | {theirs} | {ratio:.2f} | {target:.3g}, {verdict} |",
+                    flush=True,
+                )
 
     def print_scaling(self) -> None:
         print("\n| Command | 10,000 vectors | 100,000 vectors | Growth |\n|---|---|---|---|")
@@ -102,8 +136,13 @@ class Benchmark:
 
     def print_latency(self, corpus: Path) -> None:
         print("\n| The published NPS corpus | Cost |\n|---|---|")
-        commands = {"all": self.vecrun("run", corpus), "one case": self.vecrun("run", corpus, "--filter=ncp.header.003")}
-        for name, cost in zip(commands, side_by_side([*commands.values()], self.rounds, self.log), strict=True):
+        commands = {
+            "all": self.vecrun("run", corpus),
+            "one case": self.vecrun("run", corpus, "--filter=ncp.header.003"),
+        }
+        for name, cost in zip(
+            commands, side_by_side([*commands.values()], self.rounds, self.log), strict=True
+        ):
             print(f"| {name} | {cost} |")
 
 

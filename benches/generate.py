@@ -26,7 +26,12 @@ def offer(rng: random.Random) -> Json:
 
 def handshake_vector(rng: random.Random, number: int) -> Json:
     case = {
-        "server": {**offer(rng), "max_hello_payload": 4096, "preamble_timeout_ms": 10000, "hello_timeout_ms": 5000},
+        "server": {
+            **offer(rng),
+            "max_hello_payload": 4096,
+            "preamble_timeout_ms": 10000,
+            "hello_timeout_ms": 5000,
+        },
         "transport": {
             "preamble_hex": PREAMBLE_HEX if rng.random() < 0.95 else rng.randbytes(8).hex(),
             "preamble_elapsed_ms": rng.randint(0, 10500),

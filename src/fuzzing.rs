@@ -1,4 +1,4 @@
-//! The readers of untrusted text, as the targets in `fuzz/` call them. Each panics only on a bug.
+//! The readers of untrusted text, as the targets in `.fuzz/` call them. Each panics only on a bug.
 
 use std::sync::LazyLock;
 

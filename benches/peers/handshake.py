@@ -51,7 +51,9 @@ def negotiate(hello: Json, server: Json) -> Json:
         "session_version": highest,
         "negotiated_encoding": stable[0],
         "enabled_encodings": [stable[0], *(name for name in encodings if name == EXTENSION)],
-        "supported_protocols": [name for name in hello["supported_protocols"] if name in server["supported_protocols"]],
+        "supported_protocols": [
+            name for name in hello["supported_protocols"] if name in server["supported_protocols"]
+        ],
         "max_frame_payload": min(hello["max_frame_payload"], server["max_frame_payload"]),
         "ext_support": hello["ext_support"] and server["ext_support"],
         "max_concurrent_streams": min(hello["max_concurrent_streams"], server["max_concurrent_streams"]),

@@ -4,5 +4,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+#[cfg(unix)]
+mod manual;
 mod operations;
 mod schemas;
