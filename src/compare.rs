@@ -28,7 +28,7 @@ pub(crate) fn equal(left: Raw<'_>, right: Raw<'_>) -> bool {
     left == right
         || match (left.kind(), right.kind()) {
             (Kind::Number, Kind::Number) => json::same_number(left.text(), right.text()),
-            (Kind::String, Kind::String) => left.string().is_some_and(|text| Some(text) == right.string()),
+            (Kind::String, Kind::String) => left.same_string(right),
             (Kind::Array, Kind::Array) | (Kind::Object, Kind::Object) => {
                 differences(&Expectation::new(Tree::Text(left), Strictness::Exact), right).is_empty()
             }

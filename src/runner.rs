@@ -37,6 +37,19 @@ pub(crate) struct Runner<'a> {
 impl<'a> Runner<'a> {
     /// Delivers one result for each entry, in order.
     pub fn run(&self, entries: &[Entry<'a>], mut deliver: impl FnMut(CaseResult)) {
+        let mut outstanding = entries.len();
+        let mut deliver = |mut result: CaseResult| {
+            outstanding -= 1;
+            // libtest is told of every case before any runs, so a late fault needs one to stand for it.
+            if outstanding == 0
+                && let Err(fault) = self.subject.finish()
+            {
+                let reasons = result.reason.filter(|_| result.status.fails_run()).into_iter().chain([fault]);
+                (result.status, result.reason) =
+                    (Status::Error, Some(reasons.collect::<Vec<_>>().join("\n")));
+            }
+            deliver(result);
+        };
         let mut rest = entries;
         while !rest.is_empty() {
             let (implementation, length) = self.stretch(rest);

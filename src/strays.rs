@@ -36,8 +36,8 @@ pub(crate) fn find<'p>(project: &'p Project, plan: &Plan<'_>, subject: &Subject)
 
     let mut strike = |plan: &Plan<'_>| {
         if !unmet.is_empty() {
-            for name in plan.entries().flat_map(|entry| endings(entry.name())) {
-                unmet.remove(name);
+            for entry in plan.entries().filter_map(|entry| subject.known_failures.get(entry.name())) {
+                unmet.remove(entry.case.as_str());
             }
         }
         unused.retain(|name| plan.entries().all(|entry| entry.operation() != Some(name)));
@@ -50,7 +50,8 @@ pub(crate) fn find<'p>(project: &'p Project, plan: &Plan<'_>, subject: &Subject)
 
     for (name, list) in unmet {
         let advice = did_you_mean(name, plan.entries().take(1000).flat_map(|entry| endings(entry.name())));
-        let message = format!("stale known failure: no case is named `{name}`{advice}");
+        let message =
+            format!("stale known failure: no case is named `{name}`, or each has a longer entry{advice}");
         add(list, name.to_owned(), Fault { location: None, message });
     }
     for name in unused {

@@ -117,6 +117,11 @@ impl Subject {
         }
     }
 
+    /// Tells each part that all has been asked.
+    pub fn finish(&self) -> Result<(), String> {
+        self.parts.iter().try_for_each(|part| part.finish())
+    }
+
     /// The operations that the configuration lists, if it lists any.
     pub fn declared(&self) -> &[String] {
         self.declared.as_deref().unwrap_or_default()

@@ -68,11 +68,8 @@ impl Selection {
         Ok(Plan::load_for(project, &paths, &names, hashing))
     }
 
-    /// A file that could not be read may hold any case, so no filter leaves it out.
     pub fn includes(&self, entry: Entry<'_>) -> bool {
-        self.filters.is_empty()
-            || entry.is_broken_file()
-            || self.filters.iter().any(|filter| self.matches(filter, entry))
+        self.filters.is_empty() || self.filters.iter().any(|filter| self.matches(filter, entry))
     }
 
     /// Fails if a filter selects none of `entries`: those cases would silently go unchecked.
@@ -80,9 +77,7 @@ impl Selection {
         &self,
         entries: impl Iterator<Item = Entry<'a>> + Clone,
     ) -> Result<(), Failure> {
-        let is_idle = |filter: &&String| {
-            !entries.clone().any(|entry| self.matches(filter, entry) || entry.is_broken_file())
-        };
+        let is_idle = |filter: &&String| !entries.clone().any(|entry| self.matches(filter, entry));
         let Some(filter) = self.filters.iter().find(is_idle) else { return Ok(()) };
         let names = entries.take(1000).flat_map(|entry| crate::known_failures::endings(entry.name()));
         Err(Failure::Failed(format!(
@@ -97,8 +92,13 @@ impl Selection {
         Ok(plan.entries().filter(|entry| self.includes(*entry)).collect())
     }
 
+    /// What could not be read may hold a match, so it counts as one.
     fn matches(&self, filter: &str, entry: Entry<'_>) -> bool {
-        if self.exact { entry.name() == filter } else { entry.name().contains(filter) }
+        if self.exact {
+            entry.name() == filter || entry.is_broken_file()
+        } else {
+            entry.name().contains(filter) || entry.may_hide_cases()
+        }
     }
 }
 

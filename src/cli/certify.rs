@@ -41,9 +41,10 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let project = ProjectArguments { config: arguments.config.clone(), ..Default::default() }.open()?;
-    output::protect(&arguments.manifest, project.config_path.as_deref().into_iter())?;
+
     let name = arguments.name.as_deref().map_or_else(|| only_launcher(&project), Ok)?;
     let subject = Subject::named(&project, name, &[])?;
+    output::protect(&arguments.manifest, &[])?;
     let (profile, iut) =
         claim(&project, name).map_err(|why| Failure::Usage(format!("implementation `{name}` {why}")))?;
 

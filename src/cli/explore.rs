@@ -66,8 +66,7 @@ pub(super) fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
     let plan = selection.load(&project, Hashing::Skip)?;
     let entries = selection.entries(&plan)?;
     if let Some(out) = &out {
-        let inputs = plan.files.iter().map(|file| &file.path).chain(&project.config_path);
-        output::protect(out, inputs.map(PathBuf::as_path))?;
+        output::protect(out, &[])?;
     }
 
     let chosen_timeout = implementations.timeout;

@@ -68,8 +68,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         if paths.len() > 1 || paths.iter().any(|path| path.is_dir()) {
             return Err(Failure::Usage("--out takes one FILE; fill several with --in-place".into()));
         }
-        let inputs = paths.iter().chain(&implementations.answers).chain(&project.config_path);
-        output::protect(out, inputs.map(PathBuf::as_path))?;
+        output::protect(out, paths)?;
     }
 
     interrupt::listen();

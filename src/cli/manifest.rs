@@ -110,7 +110,7 @@ fn check(arguments: &Check) -> Result<ExitCode, Failure> {
 
 fn sign(arguments: &Sign) -> Result<(), Failure> {
     let Sign { file, key, out, .. } = arguments;
-    output::protect(out, [file.as_path(), key].into_iter())?;
+    output::protect(out, &[file.clone(), key.clone()])?;
     let key = private_key(key)?;
     let manifest = manifest::parse(&read(file)?).map_err(|cause| failed(file, cause))?;
     let details = Details {

@@ -3,10 +3,11 @@
 use std::{
     fs::{self, File},
     io::{self, BufWriter, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use super::Failure;
+use crate::json;
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -23,10 +24,11 @@ pub(super) fn write(
     }
 }
 
-/// Refuses an output path that is one of the command's own inputs.
-pub(super) fn protect<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> Result<(), Failure> {
+/// Refuses an output path that the command has read, or is `yet_to_read`.
+pub(super) fn protect(output: &Path, yet_to_read: &[PathBuf]) -> Result<(), Failure> {
     let Ok(target) = output.canonicalize() else { return Ok(()) };
-    if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+    let is_target = |input: &PathBuf| input.canonicalize().is_ok_and(|input| input == target);
+    if json::files_read().iter().chain(yet_to_read).any(is_target) {
         return Err(Failure::Usage(format!("{} is an input, and would be overwritten", output.display())));
     }
     Ok(())

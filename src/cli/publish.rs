@@ -82,9 +82,9 @@ impl Publishing {
         }
     }
 
-    /// Refuses to write the report over one of `inputs`.
-    pub fn protect<'a>(&self, inputs: impl Iterator<Item = &'a Path>) -> Result<(), Failure> {
-        self.output.as_ref().map_or(Ok(()), |path| output::protect(path, inputs))
+    /// Refuses to write the report over a file that the command has read, or is `yet_to_read`.
+    pub fn protect(&self, yet_to_read: &[PathBuf]) -> Result<(), Failure> {
+        self.output.as_ref().map_or(Ok(()), |path| output::protect(path, yet_to_read))
     }
 
     /// Reports the results, about `expected` of them, that `produce` delivers. `report` has none yet.

@@ -17,7 +17,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(Arguments { reports, publishing }: &Arguments) -> Result<ExitCode, Failure> {
-    publishing.protect(reports.iter().map(PathBuf::as_path))?;
+    publishing.protect(reports)?;
     let mut report = merge::merge(reports)?;
     // Publishing counts the results again as it goes.
     let count = mem::take(&mut report.summary).total();

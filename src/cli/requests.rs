@@ -26,7 +26,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let mut entries = arguments.selection.entries(&plan)?;
     entries.retain(|entry| !entry.operation().is_some_and(crate::suites::is_live));
     if let Some(destination) = &arguments.output {
-        output::protect(destination, plan.files.iter().map(|file| file.path.as_path()))?;
+        output::protect(destination, &[])?;
     }
     let mut is_whole = true;
     let mut seen = HashSet::new();

@@ -1,6 +1,6 @@
 //! `vecrun run`.
 
-use std::{path::PathBuf, process::ExitCode};
+use std::process::ExitCode;
 
 use clap::Args;
 
@@ -36,13 +36,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let mut project = selection.project.open()?;
     let chosen = implementations.choose(&mut project)?;
     let plan = selection.load(&project, publishing.hashing())?;
-    let vector_files = plan.files.iter().filter(|file| file.document.is_some()).map(|file| &file.path);
-    let inputs = vector_files
-        .chain(&selection.paths)
-        .chain(&implementations.answers)
-        .chain(&implementations.known_failures)
-        .chain(&project.config_path);
-    publishing.protect(inputs.map(PathBuf::as_path))?;
+    publishing.protect(&selection.paths)?;
 
     let mut selected: Vec<_> = plan.entries().filter(|entry| selection.includes(*entry)).collect();
     let wants_strays =

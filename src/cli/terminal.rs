@@ -22,6 +22,9 @@ pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
 /// A run shorter than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(300);
 
+/// Errors with one and the same reason that are written in full.
+const MOST_REPEATS: usize = 5;
+
 /// Whether standard output should have colour.
 pub(super) fn wants_colour() -> bool {
     anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
@@ -34,6 +37,7 @@ pub(super) struct TextReport {
     summaries: IndexMap<String, Summary>,
     skips: Groups,
     notes: Groups,
+    errors: Groups,
 }
 
 /// By implementation and text: the first case, and how many there are.
@@ -41,9 +45,12 @@ pub(super) struct TextReport {
 struct Groups(IndexMap<(String, String), (String, usize)>);
 
 impl Groups {
-    fn add(&mut self, result: &CaseResult, text: &str) {
+    /// Returns the size of the group that `result` has joined.
+    fn add(&mut self, result: &CaseResult, text: &str) -> usize {
         let key = (result.implementation.clone(), text::window(text, 0, text::LINE_CHARS));
-        self.0.entry(key).or_insert_with(|| (result.name.clone(), 0)).1 += 1;
+        let (_, count) = self.0.entry(key).or_insert_with(|| (result.name.clone(), 0));
+        *count += 1;
+        *count
     }
 
     /// Each group's cases, implementation and text.
@@ -58,7 +65,13 @@ impl Groups {
 impl TextReport {
     pub fn new(implementations: &[String], colour: bool) -> Self {
         let summaries = implementations.iter().map(|name| (name.clone(), Summary::default())).collect();
-        Self { colour, summaries, skips: Groups::default(), notes: Groups::default() }
+        Self {
+            colour,
+            summaries,
+            skips: Groups::default(),
+            notes: Groups::default(),
+            errors: Groups::default(),
+        }
     }
 
     /// Counts a result, and returns what to write about it now.
@@ -66,12 +79,21 @@ impl TextReport {
         let CaseResult { name, implementation, status, .. } = result;
         self.summaries.get_mut(implementation)?.add(*status);
         if !status.fails_run() {
-            result.notes.iter().for_each(|note| self.notes.add(result, note));
+            for note in &result.notes {
+                self.notes.add(result, note);
+            }
         }
+        let reason = result.reason.as_deref().unwrap_or_default();
         let lines = match status {
             Status::Pass => return None,
             Status::Skip => {
-                self.skips.add(result, result.reason.as_deref().unwrap_or_default());
+                self.skips.add(result, reason);
+                return None;
+            }
+            // An adapter that cannot start says the same of every case.
+            Status::Error
+                if result.differences.is_empty() && self.errors.add(result, reason) > MOST_REPEATS =>
+            {
                 return None;
             }
             Status::Partial | Status::KnownFailure => text::explain_briefly(result),
@@ -86,6 +108,16 @@ impl TextReport {
 
     /// Writes the notes, the skips, the totals and the outcome.
     pub fn finish(&self, out: &mut dyn Write, total: Summary) -> io::Result<()> {
+        for ((implementation, _), (first, count)) in
+            self.errors.0.iter().filter(|(_, (_, count))| *count > MOST_REPEATS)
+        {
+            let cases = format!("{} more cases, just as {first}", count - MOST_REPEATS);
+            writeln!(
+                out,
+                "{}",
+                self.heading(Status::Error, self.style(Status::Error), &cases, implementation)
+            )?;
+        }
         for (label, style, groups) in
             [("note", Style::new(), &self.notes), ("skip", self.style(Status::Skip), &self.skips)]
         {
@@ -107,7 +139,8 @@ impl TextReport {
                 format!("{style}{} {status}{style:#}", summary.count(status))
             });
             let cases = if summary.total() == 1 { "case" } else { "cases" };
-            writeln!(out, "{}: {} {cases}: {}", printable(name), summary.total(), counts.join(", "))?;
+            let remark = if summary.skip == summary.total() { " (nothing was checked)" } else { "" };
+            writeln!(out, "{}: {} {cases}: {}{remark}", printable(name), summary.total(), counts.join(", "))?;
         }
         let style = self.style(if total.is_green() { Status::Pass } else { Status::Fail });
         writeln!(out, "{style}{}{style:#}", total.outcome())

@@ -93,6 +93,12 @@ pub trait Implementation: Send + Sync {
     /// One answer for each request, in the same order.
     fn answer(&self, requests: &[Request<'_>]) -> Vec<Answer>;
 
+    /// Called once all has been asked. An error says what was wrong since the last answer, and becomes
+    /// that of the last case.
+    fn finish(&self) -> Result<(), String> {
+        Ok(())
+    }
+
     /// Whether signatures are made with random nonces, and so must be verified instead of compared.
     fn signs_randomly(&self) -> bool {
         false

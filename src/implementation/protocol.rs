@@ -2,7 +2,7 @@
 
 use super::{Outcome, Request};
 use crate::{
-    json::{self, Kind, Raw},
+    json::{self, Raw},
     problem::excerpt,
 };
 
@@ -36,8 +36,8 @@ pub(crate) fn parse_reply(line: &str) -> Result<(String, Outcome), String> {
     }
     let [id, output, unsupported, error] = members.map(|(_, value)| value);
     let id = id.and_then(Raw::string).ok_or("not a reply (it needs the request's `id`, as a string)")?;
-    // Serialisers of fixed structs write `null` for the members that a reply does not use.
-    let given = |value: &Raw<'_>| value.kind() != Kind::Null;
+    // Serialisers of fixed structs write their defaults for the members that a reply does not use.
+    let given = |value: &Raw<'_>| !matches!(value.text(), "null" | "false" | r#""""#);
     let outcome = match (repeated, output, unsupported.filter(given), error.filter(given)) {
         (Some(name), ..) => Outcome::Error(format!("the reply has the duplicate key `{name}`")),
         (_, Some(output), None, None) => Outcome::Output(output.text().to_owned()),

@@ -12,7 +12,7 @@ mod write;
 
 pub(crate) use number::same_number;
 pub(crate) use raw::{Child, Key, Kind, Raw};
-pub(crate) use text::{decode, read_bytes, read_text};
+pub(crate) use text::{decode, files_read, read_bytes, read_text};
 pub(crate) use tree::Tree;
 pub(crate) use write::quote;
 

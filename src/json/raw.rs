@@ -108,6 +108,16 @@ impl<'a> Raw<'a> {
         }
     }
 
+    /// Whether two strings have the same content, however it is escaped.
+    pub fn same_string(self, other: Self) -> bool {
+        // As bytes, serde_json also decodes half a surrogate pair.
+        let bytes = |string: Self| serde_json::from_str::<std::ffi::CString>(string.0).ok();
+        match (self.string(), other.string()) {
+            (None, None) => bytes(self).is_some_and(|content| Some(content) == bytes(other)),
+            (own, others) => own == others,
+        }
+    }
+
     /// The content of a string, or else the value as written.
     pub fn label(self) -> Cow<'a, str> {
         self.string().unwrap_or(self.0.into())

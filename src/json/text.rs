@@ -2,12 +2,22 @@
 
 use std::{
     borrow::Cow,
+    collections::BTreeSet,
     fs::File,
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
 };
 
 use crate::limits;
+
+/// Every file that has been read. Kept here, where all reading is done, so that no command can
+/// overlook one of its inputs and write over it.
+static READ: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+pub(crate) fn files_read() -> Vec<PathBuf> {
+    READ.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+}
 
 /// Reads a UTF-8 file, or a UTF-16 one with a byte order mark.
 pub(crate) fn read_text(path: &Path) -> io::Result<String> {
@@ -19,6 +29,7 @@ pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let limit = limits::FILE_BYTES as u64;
     let too_large =
         || io::Error::other(format!("larger than the limit of {}", limits::mebibytes(limits::FILE_BYTES)));
+    READ.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
     let file = File::open(path)?;
     let size = file.metadata()?.len();
     if size > limit {

@@ -184,6 +184,12 @@ impl<'a> Entry<'a> {
         self.vector().is_none() && self.case.name == self.file.label
     }
 
+    /// Whether this is a whole file or an unread part of one, and so may stand for any cases.
+    pub fn may_hide_cases(self) -> bool {
+        let own = self.case.name.strip_prefix(&self.file.label).unwrap_or_default();
+        matches!(self.case.body, Body::Broken(_)) && (own.is_empty() || own.starts_with("::/"))
+    }
+
     /// The case and its view of the file, unless it is broken.
     pub fn vector(self) -> Option<(&'a Vector<'a>, Scope<'a>)> {
         let (Body::Vector(vector), Some(document)) = (&self.case.body, &self.file.document) else {

@@ -160,10 +160,11 @@ impl Process {
         self.stderr.lines()
     }
 
-    /// Asks the process to stop and gives it a moment, before it is killed.
-    pub fn stop(mut self) {
+    /// Asks the process to stop and gives it a moment, before it is killed. Returns the first line of
+    /// its output that nobody has received, if there is one.
+    pub fn stop(mut self) -> Option<String> {
         self.close_input();
-        self.wait(GRACE);
+        self.receive(Instant::now() + GRACE).ok()
     }
 
     /// Kills the process, and returns all that it said last on standard error.

@@ -75,6 +75,12 @@ pub(crate) fn resolve<'a>(
         return Err(Unresolved::Broken(unclaimed));
     }
 
+    // Nothing reads commentary, but a reference in it must lead somewhere all the same.
+    let is_reference = |step: &Step| matches!(step, Step::Reference(_));
+    for selector in section.commentary.iter().filter(|selector| selector.steps.iter().any(is_reference)) {
+        scope.select(selector, &mut |_, _| Ok(()))?;
+    }
+
     let mut assembler = Assembler::new(scope);
     let (mut input, has_input) = assembler.assemble(&section.input)?;
     if !has_input && section.input.iter().any(|field| field.target.is_empty()) {

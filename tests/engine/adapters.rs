@@ -221,3 +221,21 @@ fn an_interrupt_keeps_the_results_so_far_and_leaves_no_child() {
 fn even_a_killed_run_leaves_no_child() {
     assert_eq!(signalled("KILL"), "");
 }
+
+#[test]
+fn a_line_after_the_last_reply_is_an_error() {
+    let project = echo_project().with("v.json", numbered(2));
+    project
+        .run(&["--impl-cmd", "sh echo.sh; echo goodbye"])
+        .assert("c0", "pass", "")
+        .assert("c1", "error", "goodbye");
+}
+
+#[test]
+fn the_defaults_of_unused_members_are_no_outcome() {
+    let report = misbehaving(r#"echo "{\"id\":\"$id\",\"unsupported\":false}""#, "30");
+    report.assert("c2", "error", "exactly one of");
+    let body = r#"reply "$input,\"unsupported\":false,\"error\":\"\"""#;
+    let project = echo_project().with("v.json", numbered(1)).with("echo.sh", shell_adapter(body));
+    assert_eq!(project.run(&ECHO).statuses(), ["pass"]);
+}

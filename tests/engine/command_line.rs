@@ -146,3 +146,28 @@ fn a_report_that_cannot_be_written_whole_leaves_the_old_one() {
     Finished::of(&mut command).assert(1, "cannot write report.json");
     assert_eq!(project.read("report.json"), "old");
 }
+
+#[test]
+fn a_filter_does_not_hide_an_unclaimed_section() {
+    let project = echo_project().with("v.json", numbered(2).replacen('{', r#"{"vectros": [],"#, 1));
+    assert_eq!(project.run(&[ECHO[0], ECHO[1], "--filter", "c0"]).statuses(), ["error", "pass"]);
+}
+
+#[test]
+fn no_output_replaces_a_file_that_was_read() {
+    let config = "paths = ['d']\n[implementations.a]\nanswers = 'a.jsonl'\nknown_failures = ['known.toml']";
+    let files = [("runner.toml", config), ("a.jsonl", ""), ("known.toml", ""), ("d/broken.json", "{")];
+    let project = files.iter().fold(Project::new(), |project, (name, text)| project.with(name, text));
+    for (name, text) in files {
+        project.vecrun(&["run", "--output", name]).assert(2, "would be overwritten");
+        assert_eq!(project.read(name), text);
+    }
+    project.vecrun(&["requests", "--output", "runner.toml"]).assert(2, "would be overwritten");
+}
+
+#[test]
+fn one_error_in_many_cases_is_written_only_a_few_times() {
+    let finished = echo_project().with("v.json", numbered(50)).vecrun(&["run"]);
+    finished.assert(1, "45 more cases, just as v.json::c0");
+    assert_eq!(finished.stdout.matches("unknown operation").count(), 5);
+}

@@ -57,3 +57,13 @@ fn absent_is_not_null_and_exact_allows_nothing_more() {
     let differences: Value = json!([{"pointer": "/a", "expected": null}, {"pointer": "/b", "actual": null}]);
     assert_eq!(report.cases()[0]["differences"], differences);
 }
+
+#[test]
+fn half_a_surrogate_pair_compares_by_value_too() {
+    let file = r#"{"name": "echo", "vectors": [
+        {"id": "same", "input": "\ud800", "expected": "\uD800"},
+        {"id": "other", "input": "\ud800", "expected": "\ud801"}
+    ]}"#;
+    let finished = echo_project().with("v.json", file).vecrun(&["run", ECHO[0], ECHO[1]]);
+    finished.assert(1, "fail v.json::other").assert(1, "1 pass");
+}

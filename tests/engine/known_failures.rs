@@ -68,3 +68,9 @@ fn an_entry_needs_a_reason_and_stands_once() {
     listing("{case = 'bad', reason = ' '}").vecrun(&["run"]).assert(2, "needs a reason");
     listing("{case = 'bad', reason = 'a'}, {case = 'bad', reason = 'b'}").vecrun(&["run"]).assert(2, "twice");
 }
+
+#[test]
+fn an_entry_that_a_longer_one_shadows_fails() {
+    let report = listing("{case = 'bad', reason = 'a'}, {case = 'v.json::bad', reason = 'b'}").run(&[]);
+    report.assert("v.json::bad", "known_failure", "b").assert("known.toml::bad", "error", "longer entry");
+}

@@ -119,3 +119,13 @@ fn expansion_through_references_is_bounded() {
     let file = json!({"shared": ["x".repeat(1 << 20)], "cases": [{"steps": steps, "want": 0}]});
     with_section(SECTION, &file).run(&ECHO).assert("0", "error", "limit of 16 MiB");
 }
+
+#[test]
+fn a_reference_in_commentary_must_lead_somewhere() {
+    let section = "cases = '/*'\nreferences = ['see']\ncommentary = ['see']\ninput = 'a'\nexpected = 'b'";
+    let file = json!([{"a": 1, "b": 1, "see_ref": "/1/a"}, {"a": 1, "b": 1, "see_ref": "/nowhere"}]);
+    assert_eq!(
+        with_section(section, &file).run(&ECHO).assert("1", "error", "dangling").statuses(),
+        ["pass", "error"]
+    );
+}

@@ -48,6 +48,10 @@ impl Implementation for Adapter {
         ids.iter().map(|id| outcome(id).into()).collect()
     }
 
+    fn finish(&self) -> Result<(), String> {
+        self.session.lock().unwrap_or_else(PoisonError::into_inner).finish()
+    }
+
     /// One worker prepares and judges a batch while the process answers the other's.
     fn pace(&self) -> Pace {
         Pace { workers: 2, batch: 1024 }

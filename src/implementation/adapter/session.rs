@@ -6,6 +6,7 @@ use super::exchange::{Breach, Outcomes, exchange};
 use crate::{
     Launch,
     implementation::Outcome,
+    problem::excerpt,
     process::{Process, interrupt},
 };
 
@@ -73,10 +74,18 @@ impl Session {
         }
         // A fault that does not come again is still a fault, and most likely the oldest request's.
         if let Some((id, message)) = unexplained.filter(|_| self.abandoned.is_none()) {
-            let remark = "This did not recur when the requests in flight were sent one at a time.";
+            let remark = "This did not recur when the requests in flight were sent one at a time, so it may be \
+                          the doing of the request before.";
             outcomes.insert(id, Outcome::Error(format!("{message}\n{remark}")));
         }
         outcomes
+    }
+
+    /// Stops the process, which must have no more to say.
+    pub fn finish(&mut self) -> Result<(), String> {
+        self.process.take().and_then(Process::stop).map_or(Ok(()), |line| {
+            Err(format!("the adapter wrote a line after its last reply: {}\nhint: reply once to each request, and log to standard error", excerpt(&line)))
+        })
     }
 
     /// One exchange. After a fault the process is gone, and the error is its message and weight.
@@ -119,8 +128,6 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        if let Some(process) = self.process.take() {
-            process.stop();
-        }
+        self.finish().ok();
     }
 }
