@@ -140,10 +140,9 @@ def encoding_policy(given: Json) -> Json:
     session, frame = given["policy"], given["inbound_frame"]
     default_tier = EncodingTier(TIER_BITS[session["default_encoding"]])
     policy = NcpEncodingPolicy.from_enabled_encodings(default_tier, session.get("enabled_encodings", []))
+    bits = byte(frame["flags"]) if "flags" in frame else TIER_BITS[frame["tier"]]
     try:
-        policy.ensure_allows(
-            FrameHeader(FrameType(byte(frame["frame_type"])), FrameFlags(byte(frame["flags"])), 0)
-        )
+        policy.ensure_allows(FrameHeader(FrameType(byte(frame["frame_type"])), FrameFlags(bits), 0))
     except NpsEncodingUnsupportedError:
         code = error_codes.NCP_ENCODING_UNSUPPORTED
         return {"decision": "reject", "error": code, "status": error_codes.NCP_ERROR_TO_NPS_STATUS[code]}

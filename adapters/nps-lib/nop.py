@@ -18,9 +18,13 @@ RUNTIME_CATEGORIES = {
     "spawn_spec": "spawn_spec",
     "elapsed_seconds": "lifecycle",
 }
+# The SDK counts the nodes only of a graph that has been built.
+MAX_GENERATED_NODES = 10_000
 
 
 def linear_chain(generator: Json) -> Json:
+    if generator["node_count_to_generate"] > MAX_GENERATED_NODES:
+        raise Unsupported(f"this adapter builds no graph of more than {MAX_GENERATED_NODES} nodes")
     ids = [f"{generator['id_prefix']}{position}" for position in range(generator["node_count_to_generate"])]
     work = {"action": "nwp://example.org/work/invoke", "agent": "urn:nps:agent:example.org:worker"}
     return {
@@ -47,14 +51,12 @@ def dag_validation(request: Json) -> Json:
 
 
 def orchestrator_transcripts(request: Json) -> Json:
-    nodes = request["nodes"]
+    nodes = [{"depends_on": [], "attempts": [], **node} for node in request["nodes"]]
     if any("duration_ms" in attempt for node in nodes for attempt in node["attempts"]):
         raise Unsupported("nps-lib's conformance mode has no clock")
     if any("min_required" in holder for holder in [request, *nodes]):
         raise Unsupported("nps-lib's conformance mode takes no `min_required`")
-    return portable_profile.evaluate_orchestration(
-        {**request, "nodes": [{"depends_on": [], **node} for node in nodes]}
-    )
+    return portable_profile.evaluate_orchestration({**request, "nodes": nodes})
 
 
 def replay_retention(request: Json) -> Json:

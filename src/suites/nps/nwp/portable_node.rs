@@ -161,7 +161,7 @@ impl NodeInput {
 
     fn http(&self, method: &str, path: &str) -> NodeDecision {
         // Items 1 and 2. What precedes the last segment is the node's own path (§3.2).
-        match (path.rsplit('/').next(), method) {
+        match (path.rsplit_once('/').map(|(_, last)| last), method) {
             (Some(".nwm"), "GET") if self.accepts(MANIFEST) => {
                 NodeDecision::ok(Step::ServeManifest, MANIFEST, false)
             }
