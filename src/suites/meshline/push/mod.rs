@@ -9,6 +9,8 @@ mod keys;
 mod notification;
 mod response;
 mod target;
+#[cfg(test)]
+mod tests;
 
 use crate::Operation;
 
