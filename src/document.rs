@@ -195,20 +195,17 @@ impl Document {
         matches!(child.key, Key::Name(_)).then(|| child.start())
     }
 
-    /// The first value at `steps` below `value` that satisfies `test`.
-    pub fn first<'a>(
-        &'a self,
-        value: Raw<'a>,
-        steps: &[Step],
-        test: &impl Fn(Raw<'a>) -> bool,
-    ) -> Option<Raw<'a>> {
-        let Some((step, rest)) = steps.split_first() else { return Some(value).filter(|value| test(*value)) };
+    /// Every value at `steps` below `start`, with no reference followed.
+    pub fn all<'a>(&'a self, start: Raw<'a>, steps: &'a [Step]) -> Box<dyn Iterator<Item = Raw<'a>> + 'a> {
+        let Some((step, rest)) = steps.split_first() else { return Box::new(std::iter::once(start)) };
         // Duplicate keys are reported by whoever reads the file, so they must not hide it from its layout.
-        let is_on_path = |child: &Child<'_>| step.name().is_none_or(|name| child.key.token() == name);
-        self.children(value)
-            .into_iter()
-            .filter(is_on_path)
-            .find_map(|child| self.first(child.value, rest, test))
+        let is_on_path = move |child: &Child<'_>| step.name().is_none_or(|name| child.key.token() == name);
+        Box::new(
+            self.children(start)
+                .into_iter()
+                .filter(is_on_path)
+                .flat_map(move |child| self.all(child.value, rest)),
+        )
     }
 
     fn first_two(&self, index: &Index, name: &str) -> (Option<Child<'_>>, Option<Child<'_>>) {

@@ -12,7 +12,7 @@ pub(crate) const CASE_BYTES: usize = 16 * MIB;
 pub(crate) const REPLY_BYTES: usize = 16 * MIB;
 /// Standard error of an adapter or launcher, between two lines of its output.
 pub(crate) const STDERR_BYTES: usize = 64 * MIB;
-/// A case's own part of its name. A longer one is shortened.
+/// A case's own part of its name. A longer one is shortened, and a longer operation refused.
 pub(crate) const NAME_CHARS: usize = 200;
 
 /// A size limit as messages state it.

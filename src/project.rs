@@ -2,7 +2,7 @@
 
 use std::{
     env,
-    path::{Component, Path, PathBuf},
+    path::{Component, MAIN_SEPARATOR, Path, PathBuf},
     sync::{Arc, OnceLock},
 };
 
@@ -115,7 +115,13 @@ impl Project {
     /// What a file is called in case names, however its path was spelt.
     pub fn label(&self, path: &Path) -> String {
         let path = relative(&normalise(&self.current_folder.join(path)), &self.root);
-        path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        // Bytes that are not UTF-8 are escaped, not replaced, so that two files never share a label.
+        let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
+        chunks
+            .map(|chunk| {
+                chunk.valid().replace(MAIN_SEPARATOR, "/") + &chunk.invalid().escape_ascii().to_string()
+            })
+            .collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! The paths with which a layout names values.
 
 /// One segment of a path.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Step {
     /// A member or item.
     Name(String),

@@ -1,12 +1,15 @@
 //! Finds and names the cases of one file, without looking into them.
 
-use std::{borrow::Cow, collections::HashSet, ptr, sync::Arc};
+use std::{borrow::Cow, collections::HashSet, sync::Arc};
+
+use indexmap::IndexSet;
 
 use super::{Body, Case, Fault, Vector, names};
 use crate::{
     document::{Document, Span},
     json::{Child, Key, Kind, Raw},
-    layout::{Claims, Field, Layout, OperationName, Section, Step},
+    layout::{Claims, Field, Layout, OperationName, Section, Selector, Step},
+    limits,
     problem::Problem,
     resolve::Scope,
 };
@@ -19,7 +22,10 @@ pub(super) fn find<'p>(label: &str, document: &Document, layout: &'p Layout) -> 
     let mut finder =
         Finder { label, document, layout, keys: Vec::new(), cases: Vec::new(), operation: "".into() };
     finder.visit(document.root(), &layout.claims, &Arc::from([]), false);
-    finder.check_idle_expectations();
+    for value in unchecked_expectations(document, layout, &finder.cases) {
+        let message = "nothing checks this expectation, as there are no cases for it";
+        finder.broken(Problem::new(document.value(value), message));
+    }
     if finder.cases.is_empty() {
         finder.broken(Problem::new(
             document.root(),
@@ -91,39 +97,6 @@ impl<'d, 'p> Finder<'d, 'p> {
         problems.into_iter().for_each(|problem| self.broken(problem));
     }
 
-    /// Reports each expectation that stands outside its section's cases when the file has none of those.
-    fn check_idle_expectations(&mut self) {
-        let has_cases = |section: &&Section| {
-            self.cases
-                .iter()
-                .any(|case| matches!(&case.body, Body::Vector(vector) if ptr::eq(vector.section, *section)))
-        };
-        let paths = |section: &'p Section| {
-            let selectors = section.expected.iter().filter_map(Field::selector);
-            selectors.map(move |selector| (section, selector.up > 0, selector.absolute(&section.cases)))
-        };
-        let outside = self.layout.sections.iter().flat_map(paths).filter(|(_, is_outside, _)| *is_outside);
-        let mut idle = Vec::new();
-        for (section, _, path) in outside {
-            if let Some(value) = self.document.first(self.document.root(), &path, &|_| true)
-                && self
-                    .layout
-                    .sections
-                    .iter()
-                    .filter(has_cases)
-                    .flat_map(paths)
-                    .all(|(.., other)| other != path)
-            {
-                let message = format!(
-                    "nothing checks this expectation, as the section `{}` has no cases",
-                    section.title
-                );
-                idle.push(Problem::new(value, message));
-            }
-        }
-        idle.into_iter().for_each(|problem| self.broken(problem));
-    }
-
     fn add(&mut self, section: &'p Section, claims: &'p Claims, case: Raw<'d>, ancestors: &Arc<[Span]>) {
         if section.comments && is_comment(section, case) {
             return;
@@ -172,16 +145,50 @@ impl<'d, 'p> Finder<'d, 'p> {
     }
 }
 
+/// The expected values that cases would share, where the file has no such cases.
+fn unchecked_expectations(document: &Document, layout: &Layout, cases: &[Case<'_>]) -> Vec<Span> {
+    fn selectors(section: &Section) -> impl Iterator<Item = &Selector> {
+        section.expected.iter().filter_map(Field::selector)
+    }
+    let spans = |start, steps: &[Step]| {
+        document.all(start, steps).map(|value| document.span(value)).collect::<Vec<_>>()
+    };
+    let mut unchecked = IndexSet::new();
+    for section in &layout.sections {
+        let shared = selectors(section).filter(|selector| selector.up > 0);
+        unchecked
+            .extend(shared.flat_map(|selector| spans(document.root(), &selector.absolute(&section.cases))));
+    }
+    let mut seen = HashSet::new();
+    for case in cases {
+        let (Body::Vector(vector), false) = (&case.body, unchecked.is_empty()) else { continue };
+        let scope = Scope::new(document, &vector.ancestors, document.value(vector.span));
+        for selector in selectors(vector.section) {
+            let origin = scope.origin(selector);
+            if seen.insert((document.span(origin), &selector.steps)) {
+                for span in spans(origin, &selector.steps) {
+                    unchecked.swap_remove(&span);
+                }
+            }
+        }
+    }
+    unchecked.into_iter().collect()
+}
+
 fn operation<'a>(section: &'a Section, scope: &Scope<'a>) -> Result<Cow<'a, str>, Problem<'a>> {
     match &section.operation {
         OperationName::Fixed(name) => Ok(name.into()),
         OperationName::From(selector) => {
             let value = scope.value(selector)?;
-            value.and_then(Raw::string).filter(|name| !name.is_empty()).ok_or_else(|| {
+            let short = value.filter(|value| value.text().len() <= limits::NAME_CHARS);
+            short.and_then(Raw::string).filter(|name| !name.is_empty()).ok_or_else(|| {
                 let field = selector.steps.last().and_then(Step::name).unwrap_or_default();
                 Problem::new(
                     value.unwrap_or(scope.case),
-                    format!("`{field}` must be a string that names the operation"),
+                    format!(
+                        "`{field}` must name the operation, in a string of less than {} bytes",
+                        limits::NAME_CHARS
+                    ),
                 )
             })
         }

@@ -14,7 +14,7 @@ pub(super) fn layout_of<'p>(
             && layout.conditions.iter().all(|(steps, wanted)| {
                 let holds =
                     |value| wanted.as_ref().is_none_or(|wanted| compare::equal(Raw::trusted(wanted), value));
-                document.first(document.root(), steps, &holds).is_some()
+                document.all(document.root(), steps).any(holds)
             })
     };
     let mut own = project.own_layouts.iter().filter(claims);

@@ -96,7 +96,7 @@ pub(crate) fn resolve<'a>(
     }
 
     let (value, has_expectation) = assembler.assemble(&section.expected)?;
-    let is_empty = match &value {
+    let is_empty = |value: &Tree<'_>| match value {
         Tree::Object(members) => members.is_empty(),
         Tree::Text(text) => {
             section.strictness == Strictness::Subset
@@ -108,9 +108,9 @@ pub(crate) fn resolve<'a>(
     let mut alternatives = Vec::new();
     for fields in &section.also_accept {
         let (alternative, applies) = assembler.assemble(fields)?;
-        alternatives.extend(applies.then_some(alternative));
+        alternatives.extend(Some(alternative).filter(|alternative| applies && !is_empty(alternative)));
     }
-    let expectation = if has_expectation && !is_empty {
+    let expectation = if has_expectation && !is_empty(&value) {
         Ok(Expectation { value, alternatives, strictness: section.strictness })
     } else {
         let wanted = names(&section.expected);

@@ -104,7 +104,7 @@ fn restarts_are_bounded() {
     let project = echo_project().with("v.json", numbered(300));
     let report = project.run(&["--impl-cmd", "echo >> starts; exit 1"]);
     assert_eq!(report.statuses(), ["error"; 300]);
-    assert_eq!(project.read("starts").len(), 33);
+    assert_eq!(project.read("starts").len(), 65);
 }
 
 #[test]
@@ -238,4 +238,17 @@ fn the_defaults_of_unused_members_are_no_outcome() {
     let body = r#"reply "$input,\"unsupported\":false,\"error\":\"\"""#;
     let project = echo_project().with("v.json", numbered(1)).with("echo.sh", shell_adapter(body));
     assert_eq!(project.run(&ECHO).statuses(), ["pass"]);
+}
+
+#[test]
+fn an_operation_that_always_crashes_does_not_cost_the_others() {
+    let project = echo_project()
+        .with("d/a.json", numbered(100).replace("echo", "crash"))
+        .with("d/b.json", numbered(2))
+        .with("a.sh", shell_adapter(r#"case $line in *crash*) exit 1;; esac; reply "$input""#));
+    let report = project.run(&["d", "--impl-cmd", "sh a.sh"]);
+    assert_eq!(
+        report.assert("a.json::c99", "error", "keeps failing at `crash`").statuses()[100..],
+        ["pass"; 2]
+    );
 }

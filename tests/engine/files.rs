@@ -167,3 +167,20 @@ fn folders_are_walked_in_order_through_links_and_loops() {
 fn a_folder_without_vectors_is_an_error() {
     echo_project().with("d/notes.txt", "").run(&["d"]).assert("d", "error", "no vector files");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn names_that_are_not_utf_8_stay_apart() {
+    use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+
+    let project = echo_project().with("d/a.json", numbered(1));
+    for name in [b"\xfe.json", b"\xff.json"] {
+        std::fs::write(project.path("d").join(OsStr::from_bytes(name)), numbered(1)).unwrap();
+    }
+    assert_eq!(project.vecrun(&["list", "d"]).stdout, "d/\\xfe.json::c0\nd/\\xff.json::c0\nd/a.json::c0\n");
+}
+
+#[test]
+fn an_overlong_operation_is_refused() {
+    run(numbered(1).replace("echo", &"x".repeat(100_000))).assert("c0", "error", "less than 200 bytes");
+}

@@ -112,3 +112,17 @@ fn a_shared_expectation_that_no_case_checks_is_an_error() {
         "nothing checks this",
     );
 }
+
+#[test]
+fn so_is_that_of_one_group_without_cases() {
+    let section = "cases = '/*/tests/*'\ninput = 'in'\nexpected = '../../want'";
+    let file = json!([{"want": 1, "tests": [{"in": 1}]}, {"want": 5, "tests": []}, {"want": 7}]);
+    assert_eq!(with_section(section, &file).run(&ECHO).statuses(), ["pass", "error", "error"]);
+}
+
+#[test]
+fn an_empty_alternative_accepts_nothing() {
+    let section = "cases = '/*'\ninput = 'in'\nexpected = 'out'\nalso_accept = ['or']\ncompare = 'subset'";
+    let file = json!([{"in": {"a": 1}, "out": {"a": 2}, "or": {}}, {"in": {"a": 1}, "out": {"a": 2}, "or": {"a": 1}}]);
+    assert_eq!(with_section(section, &file).run(&ECHO).statuses(), ["fail", "pass"]);
+}

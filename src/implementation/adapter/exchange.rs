@@ -88,7 +88,9 @@ fn explain(fault: &Fault, process: &mut Process, timeout: Duration) -> Breach {
         Fault::Silence => {
             process.close_input();
             match process.receive(Instant::now() + FLUSH_PROBE) {
-                Ok(_) => "it replied once its input ended, so flush standard output after each reply",
+                Ok(_) => {
+                    "it replied once its input ended, so answer each line as it is read, and flush after each reply"
+                }
                 Err(_) => {
                     "reply to every request and flush after each; if it is only slow, raise the timeout"
                 }

@@ -1,6 +1,7 @@
 //! An implementation in another process, which speaks JSON lines.
 
 mod exchange;
+mod patience;
 mod session;
 
 use std::{
@@ -40,7 +41,11 @@ impl Implementation for Adapter {
         let mut seen = HashSet::new();
         let distinct = ids.iter().zip(requests).filter(|(id, _)| seen.insert(*id));
         let questions: Vec<_> = distinct
-            .map(|(id, request)| Question { id, line: protocol::request_line(id, request) })
+            .map(|(id, request)| Question {
+                id,
+                operation: &request.operation,
+                line: protocol::request_line(id, request),
+            })
             .collect();
         let outcomes = self.session.lock().unwrap_or_else(PoisonError::into_inner).ask(&questions);
         let outcome =

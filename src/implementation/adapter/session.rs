@@ -2,7 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::exchange::{Breach, Outcomes, exchange};
+use super::{
+    exchange::{Breach, Outcomes, exchange},
+    patience::{Patience, Weight},
+};
 use crate::{
     Launch,
     implementation::Outcome,
@@ -10,30 +13,21 @@ use crate::{
     process::{Process, interrupt},
 };
 
-/// Faults in one run, after which the adapter is not restarted.
-const MOST_FAULTS: usize = 500;
-/// The same, for requests that fail one after another.
-const MOST_FAULTS_IN_A_ROW: usize = 32;
-/// A time-out counts as this many faults, for what it costs in waiting.
-const TIME_OUT_WEIGHT: usize = 8;
-
 pub(super) struct Question<'a> {
     pub id: &'a str,
+    pub operation: &'a str,
     pub line: String,
 }
 
 pub(super) struct Session {
     launch: Launch,
     process: Option<Process>,
-    faults: usize,
-    faults_in_a_row: usize,
-    /// Why no more is asked.
-    abandoned: Option<String>,
+    patience: Patience,
 }
 
 impl Session {
     pub fn new(launch: Launch) -> Self {
-        Self { launch, process: None, faults: 0, faults_in_a_row: 0, abandoned: None }
+        Self { launch, process: None, patience: Patience::default() }
     }
 
     /// An outcome for each question.
@@ -44,26 +38,27 @@ impl Session {
         let mut outcomes = Outcomes::with_capacity(questions.len());
         let mut waiting: VecDeque<_> = questions.iter().collect();
         let mut unexplained = None;
-        while let Some(first) = waiting.front().map(|question| question.id) {
-            if interrupt::is_requested() {
-                self.abandoned = Some(interrupt::REASON.to_owned());
+        while let Some(&first) = waiting.front() {
+            let interruption = interrupt::is_requested().then_some(interrupt::REASON);
+            if let Some(reason) = interruption.or(self.patience.refusal(first.operation)) {
+                outcomes.insert(first.id, Outcome::Error(reason.to_owned()));
+                waiting.pop_front();
+                continue;
             }
-            if let Some(reason) = &self.abandoned {
-                outcomes.extend(waiting.iter().map(|question| (question.id, Outcome::Error(reason.clone()))));
-                break;
-            }
-            let alone = waiting.len() == 1 || unexplained.is_some() || self.faults_in_a_row > 0;
-            let asked: Vec<_> = waiting.drain(..if alone { 1 } else { waiting.len() }).collect();
+            let alone = waiting.len() == 1 || unexplained.is_some() || self.patience.is_wary();
+            let is_asked = |question: &&&Question<'_>| self.patience.refusal(question.operation).is_none();
+            let count = if alone { 1 } else { waiting.iter().take_while(is_asked).count() };
+            let asked: Vec<_> = waiting.drain(..count).collect();
             match self.round(&asked, &mut outcomes) {
-                Ok(()) => self.faults_in_a_row = 0,
+                Ok(()) => self.patience.note_success(),
                 Err(_) if interrupt::is_requested() => {}
                 Err((message, weight)) if alone => {
-                    self.count_fault(&message, weight, true);
-                    outcomes.insert(first, Outcome::Error(message));
+                    self.patience.note_fault(Some(first.operation), &message, weight);
+                    outcomes.insert(first.id, Outcome::Error(message));
                     unexplained = None;
                 }
                 Err((message, weight)) => {
-                    self.count_fault(&message, weight, false);
+                    self.patience.note_fault(None, &message, weight);
                     let oldest = asked.iter().find(|question| !outcomes.contains_key(question.id));
                     unexplained = oldest.map(|question| (question.id, message));
                 }
@@ -73,10 +68,13 @@ impl Session {
             }
         }
         // A fault that does not come again is still a fault, and most likely the oldest request's.
-        if let Some((id, message)) = unexplained.filter(|_| self.abandoned.is_none()) {
+        if let Some((id, message)) = unexplained {
             let remark = "This did not recur when the requests in flight were sent one at a time, so it may be \
                           the doing of the request before.";
-            outcomes.insert(id, Outcome::Error(format!("{message}\n{remark}")));
+            let was_answered = |outcome: &&mut Outcome| !matches!(outcome, Outcome::Error(_));
+            if let Some(outcome) = outcomes.get_mut(id).filter(was_answered) {
+                *outcome = Outcome::Error(format!("{message}\n{remark}"));
+            }
         }
         outcomes
     }
@@ -93,14 +91,14 @@ impl Session {
         &mut self,
         questions: &[&Question<'a>],
         outcomes: &mut Outcomes<'a>,
-    ) -> Result<(), (String, usize)> {
+    ) -> Result<(), (String, Weight)> {
         let mut process =
             self.process.take().map_or_else(|| Process::spawn(&self.launch), Ok).map_err(|error| {
                 let folder = self.launch.folder.as_ref().map(|folder| format!(" in {}", folder.display()));
                 let command = self.launch.arguments.join(" ");
                 (
                     format!("could not start the adapter `{command}`{}: {error}", folder.unwrap_or_default()),
-                    MOST_FAULTS,
+                    Weight::Fatal,
                 )
             })?;
         let Err(Breach { deed, hint, timed_out }) =
@@ -114,15 +112,7 @@ impl Session {
             message.push_str("\nstderr: ");
             message.push_str(&line);
         }
-        Err((message, if timed_out { TIME_OUT_WEIGHT } else { 1 }))
-    }
-
-    fn count_fault(&mut self, message: &str, weight: usize, explained: bool) {
-        self.faults += weight;
-        self.faults_in_a_row += if explained { weight } else { 0 };
-        if self.faults >= MOST_FAULTS || self.faults_in_a_row >= MOST_FAULTS_IN_A_ROW {
-            self.abandoned = Some(format!("not asked, as the adapter keeps failing; last, {message}"));
-        }
+        Err((message, if timed_out { Weight::TimeOut } else { Weight::Quick }))
     }
 }
 
