@@ -108,6 +108,53 @@ fn a_seed_that_already_differs_is_reported_once() {
 }
 
 #[test]
+fn a_known_failure_is_no_seed() {
+    let config = "[implementations.baseline]\ncommand = 'sh baseline.sh'\n\
+                  [implementations.other]\ncommand = 'sh other.sh'\n\
+                  known_failures = [{ case = 'large', reason = 'It needs tags.' }]";
+    let project =
+        project(r#"case $input in '{"limit":50,"size":900}') fits=null;; esac"#).with("runner.toml", config);
+    project
+        .vecrun(&["explore", "seeds.json", "--impl", "baseline", "--impl", "other", "--tries", "200"])
+        .assert(0, "1 vector not used: a known failure of `other`")
+        .assert(0, "from 1 seed");
+}
+
+#[test]
+fn a_case_that_accepts_several_outputs_is_no_seed() {
+    let layout = "[layouts.own]\nhas = ['/rows']\n[[layouts.own.sections]]\ncases = '/rows/*'\noperation = 'fit'\n\
+                  input = ['limit', 'size']\nexpected = ['fits']\nalso_accept = [[{ from = 'or', as = 'fits' }]]";
+    let project = project(OFF_BY_ONE).with("runner.toml", layout);
+    let rows =
+        json!([{"limit": 5, "size": 5, "fits": true, "or": false}, {"limit": 9, "size": 1, "fits": true}]);
+    project.write("seeds.json", json!({"rows": rows}).to_string());
+    explore(&project, &["--tries", "0"]).assert(0, "1 vector not used: the layout accepts several outputs");
+}
+
+#[test]
+fn long_values_are_shown_where_they_part() {
+    let adapter = |end: &str| shell_adapter(&format!(r#"reply '{{"fits":"{}{end}"}}'"#, "0".repeat(500)));
+    let project = project("").with("baseline.sh", adapter("aa")).with("other.sh", adapter("bb"));
+    explore(&project, &["--tries", "0"]).assert(1, r#"00aa", other …00"#).assert(1, r#"00bb""#);
+}
+
+#[test]
+fn one_change_that_shows_under_many_keys_is_one_group() {
+    let seeds =
+        ["a", "b"].map(|name| (name, json!({"flag": false, "name": name}), json!({"states": {name: 1}})));
+    let adapter = |flagged: u8| {
+        shell_adapter(&format!(
+            r#"case $input in *'"a"'*) name=a;; *) name=b;; esac
+            case $input in *true*) state={flagged};; *) state=1;; esac
+            reply "{{\"states\":{{\"$name\":$state}}}}""#
+        ))
+    };
+    let project = project("").with("seeds.json", vector_file("run", &seeds));
+    let project = project.with("baseline.sh", adapter(1)).with("other.sh", adapter(2));
+    explore(&project, &["--tries", "8"]).assert(1, "1 group of");
+}
+
+#[test]
 fn errors_and_crashes_are_kept_apart_and_do_not_end_the_search() {
     let project = project(&format!(
         r#"case $input in *'"tags":[]'*) echo "no tags" >&2; exit 3;; *'"b","a"'*) echo "{{\"id\":\"$id\",\"error\":\"order\"}}"; continue;; esac

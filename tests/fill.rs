@@ -282,3 +282,37 @@ fn our_meshline_vectors_come_back() {
     assert!(holds(&serde_json::from_str(&project.read("b.json")).unwrap(), &original));
     project.vecrun(&["run", "b.json"]).assert(0, "ok");
 }
+
+#[cfg(feature = "nps")]
+#[test]
+fn a_case_with_a_misspelt_input_is_not_filled() {
+    let before = r#"{"name": "ncp-native-server-handshake", "vectors": [{"id": "1", "input": {"transport": {
+"first_frame_encryptd": true}}}]}"#;
+    let project = project().with("a.json", before);
+    project
+        .vecrun(&["fill", "a.json", "--in-place", "--impl-cmd", ECHO])
+        .assert(1, "a.json:2:1: `ncp-native-server-handshake` does not read `first_frame_encryptd`");
+    assert_eq!(project.read("a.json"), before);
+}
+
+#[test]
+fn a_default_changes_only_on_request_and_an_accepted_answer_never() {
+    let project = with_section(
+        "input = 'in'\nexpected = [{ from = 'must_fail', as = 'failed', default = false }]\n\
+         also_accept = [[{ from = 'can_fail', as = 'failed', present = true }]]",
+    );
+    let file = r#"{"cases": [{"in": {"failed": false}}, {"in": {"failed": true}, "can_fail": true}, {"in": {"failed": true}@}]}"#;
+    let [before, after] = ["", r#", "must_fail": true"#].map(|addition| file.replace('@', addition));
+    project.write("a.json", &before);
+    project.vecrun(&["fill", "a.json", "--in-place", "--impl-cmd", ECHO]).assert(0, "nothing is missing");
+    assert_fills(&project, &["--replace"], before, after);
+}
+
+#[test]
+fn an_expectation_that_is_the_rest_of_the_case_is_refused() {
+    let project =
+        with_section("input = 'in'\nexpected = '.'").with("a.json", r#"{"cases": [{"in": {"a": 1}}]}"#);
+    project
+        .vecrun(&["fill", "a.json", "--in-place", "--impl-cmd", ECHO])
+        .assert(1, "list the expected fields");
+}

@@ -131,6 +131,43 @@ fn inputs_must_suit_their_operation_unless_nothing_is_checked() {
 
 #[cfg(feature = "nps")]
 #[test]
+fn an_unread_member_is_a_fault_only_if_it_looks_meant_to_be_read() {
+    let project = |member: &str| {
+        let file = format!(
+            r#"{{"name": "ncp-native-server-handshake", "vectors": [{{"id": "1", "expected": {{"action": "x"}},
+"input": {{"server": {{}}, "transport": {{"preamble_hex": "",
+"{member}": true}}}}}}]}}"#
+        );
+        Project::new().with("a.json", file)
+    };
+    let is_found = |member| findings(&project(member), "a.json").contains(&"3:1 unread_member".to_owned());
+    for member in ["first_frame_encryptd", "firstFrameEncrypted", "expected_action"] {
+        assert!(is_found(member), "{member}");
+    }
+    for member in ["first_frame_encrypted", "First_Frame_Encrypted", "x_vendor"] {
+        assert!(!is_found(member), "{member}");
+    }
+    project("first_frame_encryptd")
+        .vecrun(&["lint", "a.json"])
+        .assert(1, "does not read `first_frame_encryptd`; did you mean `first_frame_encrypted`?");
+}
+
+#[test]
+fn cases_that_both_accept_some_output_do_not_conflict() {
+    let config = CONFIG.replace("edits =", "also_accept = [[{ from = 'or', as = 'valid' }]]\nedits =");
+    let conflicts = |other: u8| {
+        let cases = json!({"cases": [
+            {"id": "1", "object": 0, "valid": 1},
+            {"id": "2", "object": 0, "valid": 2, "or": other}
+        ]});
+        let project = Project::new().with("runner.toml", &config).with("a.json", cases.to_string());
+        findings(&project, "a.json").len()
+    };
+    assert_eq!([conflicts(1), conflicts(3)], [0, 1]);
+}
+
+#[cfg(feature = "nps")]
+#[test]
 fn only_a_near_miss_of_an_operation_is_a_fault() {
     let vectors = [("1", json!(1), json!({"x": 1})), ("2", json!(2), json!({"x": 1}))];
     let project = Project::new()

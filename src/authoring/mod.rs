@@ -3,6 +3,7 @@
 pub(crate) mod explore;
 pub(crate) mod fill;
 pub(crate) mod lint;
+mod unread;
 
 use std::fmt;
 
@@ -46,6 +47,19 @@ impl fmt::Display for CaseFault {
 /// "1 case", "2 cases".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The nearest of `known` that is at most `slips` letters from `name`, whatever their case and separators.
+fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>, slips: usize) -> Option<&'a str> {
+    let spelling = |name: &str| name.to_ascii_lowercase().replace(['_', '-'], "");
+    let name = spelling(name);
+    (known.into_iter())
+        .map(|candidate| (spelling(candidate), candidate))
+        .filter(|(spelt, _)| spelt.len().abs_diff(name.len()) <= slips)
+        .map(|(spelt, candidate)| (strsim::damerau_levenshtein(&name, &spelt), candidate))
+        .filter(|(distance, _)| *distance <= slips)
+        .min()
+        .map(|(_, candidate)| candidate)
 }
 
 /// One answer for each request. What the subject does not offer is `unsupported`.

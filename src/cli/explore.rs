@@ -27,6 +27,7 @@ use crate::{
     problem::{excerpt, printable},
     process::interrupt,
     project::{Project, REFERENCE},
+    report::{Difference, text::window},
     subject::Subject,
 };
 
@@ -35,6 +36,8 @@ const DEFAULT_TIME: Duration = Duration::from_secs(10);
 const LOG_INTERVAL: Duration = Duration::from_secs(2);
 /// Differences of one example, and reasons or errors of one kind, that are printed.
 const MOST_SHOWN: usize = 10;
+/// Characters that are shown of a value.
+const VALUE_CHARS: usize = 160;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -157,6 +160,15 @@ fn totals(exploration: &Exploration) -> String {
     )
 }
 
+/// The two values, each cut to the part around the place where they part.
+fn around_difference(difference: &Difference) -> [String; 2] {
+    let sides = [&difference.expected, &difference.actual]
+        .map(|side| side.as_ref().map_or("absent", |value| value.get()));
+    let shared = sides[0].chars().zip(sides[1].chars()).take_while(|(a, b)| a == b).count();
+    let start = if shared > VALUE_CHARS / 2 { shared - VALUE_CHARS / 4 } else { 0 };
+    sides.map(|side| window(side, start, VALUE_CHARS))
+}
+
 fn report(exploration: &Exploration, [baseline, other]: &[String; 2], out: &mut dyn Write) -> io::Result<()> {
     let Exploration { findings, unused_seeds, differing_seeds, .. } = exploration;
     let mut lines = vec![format!("baseline: {baseline}"), format!("   other: {other}")];
@@ -172,8 +184,7 @@ fn report(exploration: &Exploration, [baseline, other]: &[String; 2], out: &mut 
         }
         lines.push(format!("  {id}: {}", example.description));
         for difference in example.differences.iter().take(MOST_SHOWN) {
-            let [expected, actual] = [&difference.expected, &difference.actual]
-                .map(|side| side.as_ref().map_or_else(|| "absent".to_owned(), |value| excerpt(value.get())));
+            let [expected, actual] = around_difference(difference);
             lines.push(format!("    {}: baseline {expected}, other {actual}", difference.pointer));
         }
     }

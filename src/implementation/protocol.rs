@@ -6,6 +6,16 @@ use crate::{
     problem::excerpt,
 };
 
+/// How the message for an `error` reply begins.
+const REPORTED: &str = "the implementation reported an error: ";
+
+/// Whether an adapter's outcome is a fault, such as a crash, a time-out or a bad reply, as opposed to
+/// anything that it replied in good form, `error` included.
+#[cfg(feature = "cli")]
+pub(crate) fn is_fault(outcome: &Outcome) -> bool {
+    matches!(outcome, Outcome::Error(why) if !why.starts_with(REPORTED))
+}
+
 /// A request as one line, without the line break.
 pub(crate) fn request_line(id: &str, request: &Request<'_>) -> String {
     let line = format!(
@@ -45,7 +55,7 @@ pub(crate) fn parse_reply(line: &str) -> Result<(String, Outcome), String> {
             Outcome::Unsupported(why.label().into_owned())
         }
         (_, output, None, Some(why)) if output.filter(given).is_none() => {
-            Outcome::Error(format!("the implementation reported an error: {}", why.label()))
+            Outcome::Error(format!("{REPORTED}{}", why.label()))
         }
         _ => Outcome::Error(format!(
             "a reply needs exactly one of `output`, `unsupported` and `error`, but was: {}",

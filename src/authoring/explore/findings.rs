@@ -23,6 +23,14 @@ pub(crate) struct Group {
 }
 
 impl Group {
+    /// Whether both differ somewhere in one member of the same operation's output.
+    fn is_akin(&self, other: &Self) -> bool {
+        let share_member = |ours: &String| {
+            other.fields.iter().any(|theirs| ours.split('/').nth(1) == theirs.split('/').nth(1))
+        };
+        self.operation == other.operation && self.fields.iter().any(share_member)
+    }
+
     pub(super) fn of(operation: &str, differences: &[Difference]) -> Self {
         let field = |difference: &Difference| {
             let place = pattern(&difference.pointer);
@@ -80,8 +88,18 @@ impl Findings {
         *count <= free || count.is_power_of_two()
     }
 
-    /// Keeps an example unless its group has one as small that changes the same place.
+    /// Keeps an example unless its group has one as small that changes the same place. Nor does it
+    /// start a group where a kindred one has that change: one cause shows in other fields on each seed.
     pub(super) fn add(&mut self, group: Group, example: Example) {
+        let is_repeat = |(other, known): (&Group, &Vec<Example>)| {
+            other.is_akin(&group) && known.iter().any(|known| known.places == example.places)
+        };
+        if !example.places.is_empty()
+            && !self.groups.contains_key(&group)
+            && self.groups.iter().any(is_repeat)
+        {
+            return;
+        }
         let examples = self.groups.entry(group).or_default();
         let is_related = |known: &Example| {
             known.places.iter().any(|known| example.places.iter().any(|place| overlap(place, known)))

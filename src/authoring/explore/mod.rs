@@ -62,7 +62,7 @@ pub(crate) struct Exploration {
     pub seeds: usize,
     /// Those of them on which they differ.
     pub differing_seeds: usize,
-    /// How many other seeds there were, by the reason for having no answers.
+    /// How many other seeds there were, by the reason for not using them.
     pub unused_seeds: IndexMap<String, usize>,
     pub faults: Vec<CaseFault>,
     /// Varied inputs, not counting those of shrinking.
@@ -124,7 +124,16 @@ impl<'a> Explorer<'a> {
         let mut seeds = Vec::new();
         for entry in entries {
             match Seed::of(project, *entry) {
-                Ok(seed) => seeds.extend(seed),
+                Ok(Some(seed)) => match self.reason_to_leave_out(entry, &seed) {
+                    Some(reason) => {
+                        // Nor is it to come back as a variation of another seed.
+                        self.is_new(&seed.request(&[]));
+                        self.relevance.entry(seed.operation).or_default().expect(&seed.expected);
+                        *self.result.unused_seeds.entry(reason).or_default() += 1;
+                    }
+                    None => seeds.push(seed),
+                },
+                Ok(None) => {}
                 Err(faults) => self.result.faults.extend(faults),
             }
         }
@@ -137,10 +146,10 @@ impl<'a> Explorer<'a> {
         let mut answered = Vec::new();
         for (mut seed, trial) in seeds.into_iter().zip(self.pair.ask_seeds(&requests, &strictness)) {
             match trial {
-                Trial::Dropped(why) => *self.result.unused_seeds.entry(why).or_default() += 1,
+                Trial::Dropped(why) => *self.result.unused_seeds.entry(why.message).or_default() += 1,
                 Trial::Erred(why) => {
                     self.schedule.lend(&seed);
-                    self.result.findings.add_error(&why, || seed.describe(&[]));
+                    self.result.findings.add_error(&why.message, || seed.describe(&[]));
                 }
                 Trial::Compared(output, differences) => {
                     self.schedule.lend(&seed);
@@ -167,6 +176,12 @@ impl<'a> Explorer<'a> {
                 self.schedule.add(seed);
             }
         }
+    }
+
+    /// Why a difference on this seed, or near it, would be no news.
+    fn reason_to_leave_out(&self, entry: &Entry<'_>, seed: &Seed<'_>) -> Option<String> {
+        let known = self.pair.known_to_fail(entry.name()).map(|name| format!("a known failure of `{name}`"));
+        known.or_else(|| seed.has_alternatives.then(|| "the layout accepts several outputs".to_owned()))
     }
 
     /// Tries all that `next` gives, and says whether there is room for more.
@@ -206,7 +221,7 @@ impl<'a> Explorer<'a> {
     }
 
     fn learn(&mut self, candidate: Candidate, input: String, trial: Trial) {
-        if matches!(&trial, Trial::Dropped(why) if why == interrupt::REASON) {
+        if matches!(&trial, Trial::Dropped(why) if why.message == interrupt::REASON) {
             return;
         }
         self.result.tries += 1;
@@ -215,7 +230,7 @@ impl<'a> Explorer<'a> {
         let (output, differences) = match trial {
             Trial::Dropped(_) => return self.result.dropped += 1,
             Trial::Erred(why) => {
-                return self.result.findings.add_error(&why, || seed.describe(&candidate.changes));
+                return self.result.findings.add_error(&why.message, || seed.describe(&candidate.changes));
             }
             Trial::Compared(output, differences) => (output, self.relevant(seed, differences)),
         };

@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use crate::{
     compare,
-    implementation::{Answer, Outcome, Request},
+    implementation::{Answer, Outcome, Request, protocol},
     json::{self, Raw, Tree},
     judge,
     layout::Strictness,
@@ -17,10 +17,6 @@ use crate::{
     subject::Subject,
 };
 
-/// How an adapter's own messages begin, for a fault that cost a restart and for a request that was not
-/// sent after too many of those.
-const FAULT: &str = "the adapter ";
-const ABANDONED: &str = "not asked";
 /// The bounds on the wait for a reply, once the seeds have shown how long one takes.
 const PATIENCE: (Duration, Duration) = (Duration::from_millis(500), Duration::from_secs(10));
 
@@ -38,17 +34,30 @@ pub(super) struct Pair<'a> {
 /// What came of one input.
 pub(super) enum Trial {
     /// There is nothing to compare, and why.
-    Dropped(String),
+    Dropped(Cause),
     /// The baseline answered, and the other erred.
-    Erred(String),
+    Erred(Cause),
     /// The baseline's output, and how the other's differs from it.
     Compared(String, Vec<Difference>),
+}
+
+/// Why one side has no output.
+pub(super) struct Cause {
+    pub message: String,
+    /// Whether an adapter crashed, hung or broke the protocol.
+    is_fault: bool,
+}
+
+impl Cause {
+    fn bad_output(cause: &str) -> Self {
+        Self { message: format!("bad output: {cause}"), is_fault: false }
+    }
 }
 
 impl Trial {
     /// Whether an adapter had to be restarted.
     pub fn was_costly(&self) -> bool {
-        matches!(self, Self::Dropped(why) | Self::Erred(why) if why.starts_with(FAULT))
+        matches!(self, Self::Dropped(why) | Self::Erred(why) if why.is_fault)
     }
 }
 
@@ -63,7 +72,9 @@ impl<'a> Pair<'a> {
         let started = Instant::now();
         let trials = self.ask(requests, strictness);
         if self.patience.is_none() && trials.iter().any(|trial| matches!(trial, Trial::Compared(..))) {
-            self.patience = Some((started.elapsed() * 4).clamp(PATIENCE.0, PATIENCE.1));
+            // In tenths of a second, since messages show it.
+            let tenths = (started.elapsed() * 4).clamp(PATIENCE.0, PATIENCE.1).as_millis().div_ceil(100);
+            self.patience = Some(Duration::from_millis(100) * tenths as u32);
             self.restart();
         }
         trials
@@ -81,13 +92,19 @@ impl<'a> Pair<'a> {
             let unobservable =
                 other.iter().flat_map(|other| &other.unobservable).chain(&baseline.unobservable);
             let unobservable: Vec<_> = unobservable.cloned().collect();
+            let is_fault =
+                self.is_fault(0, &baseline) || other.as_ref().is_some_and(|other| self.is_fault(1, other));
             match (baseline.outcome, other.map(|other| other.outcome)) {
                 (Outcome::Output(expected), Some(Outcome::Output(actual))) => {
                     self.compare(request, *strictness, expected, &actual, &unobservable)
                 }
-                (_, Some(Outcome::Error(why))) if why != interrupt::REASON => Trial::Erred(why),
+                (_, Some(Outcome::Error(message))) if message != interrupt::REASON => {
+                    Trial::Erred(Cause { message, is_fault })
+                }
                 (Outcome::Error(why) | Outcome::Unsupported(why), _)
-                | (_, Some(Outcome::Error(why) | Outcome::Unsupported(why))) => Trial::Dropped(why),
+                | (_, Some(Outcome::Error(why) | Outcome::Unsupported(why))) => {
+                    Trial::Dropped(Cause { message: why, is_fault })
+                }
                 (Outcome::Output(_), None) => unreachable!("each request has an answer"),
             }
         };
@@ -106,8 +123,8 @@ impl<'a> Pair<'a> {
             (Ok(value), Ok(actual)) => {
                 compare::differences(&Expectation::new(Tree::Text(value), strictness), actual)
             }
-            (Err(cause), _) => return Trial::Dropped(format!("bad output: {cause}")),
-            (_, Err(cause)) => return Trial::Erred(format!("bad output: {cause}")),
+            (Err(cause), _) => return Trial::Dropped(Cause::bad_output(&cause)),
+            (_, Err(cause)) => return Trial::Erred(Cause::bad_output(&cause)),
         };
         differences.retain(|difference| {
             !self.is_only_the_nonce(request, difference)
@@ -136,23 +153,33 @@ impl<'a> Pair<'a> {
         matches!((verifies(expected), verifies(actual)), (Some(false), Some(_)) | (Some(true), Some(true)))
     }
 
-    /// An adapter that has given up is replaced, and asked the rest.
+    /// An adapter is given up after a few faults, so only the first is sure to be its request's own. The
+    /// others are asked again one by one, and no adapter is kept after a fault.
     fn answers(&mut self, side: usize, requests: &[Request<'_>]) -> Vec<Answer> {
-        let is_unasked =
-            |answer: &Answer| matches!(&answer.outcome, Outcome::Error(why) if why.starts_with(ABANDONED));
         let mut answers = crate::authoring::ask(&self.subjects[side], requests);
-        let mut waiting = usize::MAX;
-        loop {
-            let unasked: Vec<_> = (0..requests.len()).filter(|at| is_unasked(&answers[*at])).collect();
-            let has_progressed = unasked.len() < std::mem::replace(&mut waiting, unasked.len());
-            if unasked.is_empty() || !has_progressed || !self.restart() {
-                return answers;
-            }
-            let again: Vec<_> = unasked.iter().map(|at| requests[*at].clone()).collect();
-            for (at, answer) in unasked.into_iter().zip(crate::authoring::ask(&self.subjects[side], &again)) {
-                answers[at] = answer;
+        let faults: Vec<_> = (0..answers.len()).filter(|at| self.is_fault(side, &answers[*at])).collect();
+        if faults.is_empty() || !self.restart() {
+            return answers;
+        }
+        for &at in &faults[1..] {
+            answers[at] = crate::authoring::ask(&self.subjects[side], &requests[at..=at]).remove(0);
+            if self.is_fault(side, &answers[at]) && !self.restart() {
+                break;
             }
         }
+        answers
+    }
+
+    fn is_fault(&self, side: usize, answer: &Answer) -> bool {
+        !self.subjects[side].is_reference()
+            && protocol::is_fault(&answer.outcome)
+            && !interrupt::is_requested()
+    }
+
+    /// The name of an implementation that is known to fail `case`.
+    pub fn known_to_fail(&self, case: &str) -> Option<&str> {
+        let subject = self.subjects.iter().find(|subject| subject.known_failures.get(case).is_some())?;
+        Some(&subject.name)
     }
 
     /// An implementation that has yet to answer a seed is not worth it.

@@ -23,6 +23,8 @@ pub(super) struct Seed<'a> {
     pub input: String,
     pub strictness: Strictness,
     pub expected: Expected,
+    /// Whether an `also_accept` of the layout applies.
+    pub has_alternatives: bool,
     /// The baseline's output.
     pub output: String,
     /// Places in the output that tell nothing new: several answers are right, or the two differ already.
@@ -49,10 +51,11 @@ impl<'a> Seed<'a> {
             }
             _ => return Ok(None),
         };
-        let mut expected = Expected::default();
+        let (mut expected, mut has_alternatives) = (Expected::default(), false);
         if let Ok(expectation) = resolved.expectation {
             let erratum = project.errata.get(&resolved.request, &expectation);
             let unchecked = erratum.map_or(&[][..], |erratum| &erratum.unchecked);
+            has_alternatives = !expectation.alternatives.is_empty();
             expected = Expected::of(expectation.value);
             expected.values.retain(|value| !unchecked.iter().any(|pointer| json::is_within(value, pointer)));
         }
@@ -64,6 +67,7 @@ impl<'a> Seed<'a> {
             output: String::new(),
             excused: expected.choices.clone(),
             expected,
+            has_alternatives,
             sites: Vec::new(),
         }))
     }

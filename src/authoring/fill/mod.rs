@@ -11,7 +11,7 @@ mod wanted;
 use std::collections::HashMap;
 
 use self::wanted::{Draft, Habits, Writes};
-use super::CaseFault;
+use super::{CaseFault, unread::InputSchemas};
 use crate::{
     implementation::{Answer, Outcome, Request},
     judge::{self, Judge},
@@ -78,12 +78,15 @@ pub(crate) fn fill(
         }
         changed = progress.iter().position(|case| case.has_changed);
         let Some(document) = file.document.as_ref().filter(|_| changed.is_some()) else {
+            let filled = originals.iter().zip(&progress).filter(|(_, case)| !case.writes.is_empty());
+            let schemas = InputSchemas::new(judge.project);
+            faults.extend(filled.clone().flat_map(|(entry, _)| unread_members(&schemas, *entry)));
             if !faults.is_empty() {
                 return Err(faults);
             }
             let text =
                 latest.as_ref().and_then(|latest| latest.document.as_ref()).map(|document| document.text());
-            let cases = progress.iter().filter(|case| !case.writes.is_empty()).count();
+            let cases = filled.count();
             return Ok(Filled { bytes: text.map(|text| encode_like(&bytes, text)).unwrap_or(bytes), cases });
         };
         let text = splice::apply(document, progress.iter().flat_map(|case| case.writes.values().flatten()));
@@ -99,6 +102,13 @@ pub(crate) fn fill(
 
 fn entries<'a>(file: &'a VectorFile<'a>) -> Vec<Entry<'a>> {
     file.cases.iter().map(|case| Entry { file, case }).collect()
+}
+
+/// With one of these, the answer is to another question than the author meant.
+fn unread_members(schemas: &InputSchemas<'_>, entry: Entry<'_>) -> Vec<CaseFault> {
+    let Ok(resolved) = entry.resolve() else { return Vec::new() };
+    let problems = schemas.unread_members(&resolved.request.operation, &resolved.input);
+    problems.iter().map(|problem| CaseFault::new(entry, entry.fault(problem))).collect()
 }
 
 /// `text` in the encoding of `original`, and with its byte order mark.
@@ -243,9 +253,26 @@ impl Filler<'_> {
             _ => None,
         };
         let differences = verdict.as_ref().map_or(&[][..], |verdict| &verdict.differences);
-        let writes = draft.writes(output, differences, &progress.writes);
+        // The answer may be one of the others that the case accepts, and is then no guide to the first.
+        let has_choice = || {
+            original.resolve().is_ok_and(|resolved| {
+                resolved.expectation.is_ok_and(|expectation| !expectation.alternatives.is_empty())
+            })
+        };
+        let is_left = !draft.section.also_accept.is_empty()
+            && (differences.is_empty() || !self.options.replace)
+            && has_choice();
+        let writes = if is_left {
+            progress.writes.clone()
+        } else {
+            draft.writes(output, differences, &progress.writes)
+        };
         let must_pass = self.options.replace || !writes.is_empty();
         let fault = match (verdict.as_ref().map(|verdict| verdict.status), differences.first()) {
+            (None, _) if draft.expects_whole_case() => Some(
+                "`fill` cannot write where the layout says `expected = \".\"`; list the expected fields there"
+                    .to_owned(),
+            ),
             (None, _) => Some("the answer holds none of the values that the layout expects".to_owned()),
             (Some(Status::Fail), Some(first)) if must_pass => {
                 let advice =

@@ -14,7 +14,7 @@ use crate::{
     compare::equal,
     document::Document,
     json::{self, Kind, Raw},
-    layout::{Field, Section, Step, Strictness},
+    layout::{Field, Section, Source, Step, Strictness},
     plan::Entry,
     report::Difference,
     resolve::{Found, Scope},
@@ -112,6 +112,11 @@ impl<'a> Draft<'a, '_> {
         self.options.replace || self.options.complete || self.section.expected.iter().any(may_lack)
     }
 
+    /// Whether the expectation is all that is left of the case, and so has no place of its own.
+    pub fn expects_whole_case(&self) -> bool {
+        self.section.expected.iter().filter_map(Field::selector).any(|selector| selector.steps.is_empty())
+    }
+
     /// What to write for `output`. `differences` are those between it and the file with `earlier` written.
     ///
     /// An earlier write stays unless it differs, or a random signature would be written anew for ever.
@@ -129,6 +134,9 @@ impl<'a> Draft<'a, '_> {
             }
             let is_left_out =
                 is_subset && self.habits.leave_out(field) && !is_blank(&self.scope, self.section);
+            // A default is an expectation like any other, which only `--replace` may change.
+            let keeps_default = !self.options.replace
+                && rivals(&fields[..position]).any(|shared| matches!(shared.source, Source::Implied(_)));
             for slot in slots::find(&self.scope, field, output) {
                 let differs = differences.iter().any(|Difference { pointer, .. }| {
                     json::is_within(pointer, &slot.pointer) || json::is_within(&slot.pointer, pointer)
@@ -137,7 +145,10 @@ impl<'a> Draft<'a, '_> {
                     rivals(&fields[..position]).any(|shared| slots::expects(&self.scope, shared, answer))
                 };
                 let is_unwanted = slot.place.written.is_none()
-                    && (is_left_out || (is_subset && slot.is_extra) || slot.answer.is_some_and(is_implied));
+                    && (is_left_out
+                        || keeps_default
+                        || (is_subset && slot.is_extra)
+                        || slot.answer.is_some_and(is_implied));
                 let splices = match earlier.get(&slot.pointer) {
                     _ if is_unwanted => continue,
                     Some(splices) if !differs => splices.clone(),

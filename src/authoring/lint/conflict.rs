@@ -64,12 +64,15 @@ fn among(alike: &[(Question, Entry<'_>)]) -> Vec<CaseFault> {
         let Some(expectation) = entry.resolve().ok().and_then(|resolved| resolved.expectation.ok()) else {
             continue;
         };
-        let text = format!("{:?}{}", expectation.strictness, expectation.value.compact());
+        let outputs: Vec<_> = Side::each(&expectation).map(|side| side.value.compact()).collect();
+        let text = format!("{:?}{outputs:?}", expectation.strictness);
         if witnesses.iter().any(|(_, _, earlier)| *earlier == text) {
             continue;
         }
         let contradicted = witnesses.iter().find_map(|(witness, earlier, _)| {
-            Some((witness, clash(Side::whole(earlier), Side::whole(&expectation))?))
+            let clashes = Side::each(earlier)
+                .flat_map(|theirs| Side::each(&expectation).map(move |ours| clash(theirs.clone(), ours)));
+            Some((witness, clashes.collect::<Option<Vec<_>>>()?.into_iter().next()?))
         });
         if let Some((witness, pointer)) = contradicted {
             let place = witness.location().map(|location| location.to_string()).unwrap_or_default();
@@ -86,14 +89,17 @@ fn among(alike: &[(Question, Entry<'_>)]) -> Vec<CaseFault> {
 }
 
 /// What one case expects at some place in the output.
+#[derive(Clone)]
 struct Side<'a> {
     value: Tree<'a>,
     strictness: Strictness,
 }
 
 impl<'a> Side<'a> {
-    fn whole(expectation: &Expectation<'a>) -> Self {
-        Self { value: expectation.value.clone(), strictness: expectation.strictness }
+    /// The whole expected output, and each other one that the case accepts.
+    fn each(expectation: &Expectation<'a>) -> impl Iterator<Item = Self> {
+        let outputs = std::iter::once(&expectation.value).chain(&expectation.alternatives);
+        outputs.map(|value| Self { value: value.clone(), strictness: expectation.strictness })
     }
 
     /// A value taken from the file is compared whole, even in a subset.

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::CaseFault;
+use super::{CaseFault, nearest, unread::InputSchemas};
 use crate::{
     json::{Raw, Tree},
     judge,
@@ -27,6 +27,7 @@ pub(crate) enum Rule {
     NoExpectation,
     IdleEdit,
     InputType,
+    UnreadMember,
     MisspeltOperation,
     Conflict,
 }
@@ -40,10 +41,11 @@ pub(crate) struct Finding {
 /// Every fault in `entries`, once each, in file order.
 pub(crate) fn lint(project: &Project, entries: &[Entry<'_>]) -> Vec<Finding> {
     let mut findings = misspelt_operations(project, entries);
+    let schemas = InputSchemas::new(project);
     let mut questions = Vec::with_capacity(entries.len());
     parallel::each_in_order(
         entries,
-        |entry| (*entry, inspect(project, *entry)),
+        |entry| (*entry, inspect(project, &schemas, *entry)),
         |(entry, (found, question))| {
             findings.extend(found);
             questions.extend(question.map(|question| (question, entry)));
@@ -62,7 +64,11 @@ pub(crate) fn lint(project: &Project, entries: &[Entry<'_>]) -> Vec<Finding> {
 }
 
 /// The faults of one case, and what it asks if that is to be held against other cases.
-fn inspect(project: &Project, entry: Entry<'_>) -> (Vec<Finding>, Option<conflict::Question>) {
+fn inspect(
+    project: &Project,
+    schemas: &InputSchemas<'_>,
+    entry: Entry<'_>,
+) -> (Vec<Finding>, Option<conflict::Question>) {
     let finding = |rule, fault| Finding { rule, fault: CaseFault::new(entry, fault) };
     let Resolved { request, input, expectation, idle_edits } = match entry.resolve() {
         Ok(resolved) => resolved,
@@ -79,6 +85,10 @@ fn inspect(project: &Project, entry: Entry<'_>) -> (Vec<Finding>, Option<conflic
             Some(erratum) => is_checkable = judge::leaves_something(&expectation, &erratum.unchecked),
             None => question = Some(conflict::Question::of(&request)),
         },
+    }
+    if is_checkable {
+        let unread = schemas.unread_members(&request.operation, &input);
+        problems.extend(unread.into_iter().map(|problem| (Rule::UnreadMember, problem)));
     }
     if let Some(operation) = project.reference.get(&request.operation).filter(|_| is_checkable)
         && let Err(invalid) = operation.check_input(&request.input)
@@ -113,12 +123,7 @@ fn misspelt_operations(project: &Project, entries: &[Entry<'_>]) -> Vec<Finding>
     let known: HashSet<_> = project.reference.names().chain(declared.map(String::as_str)).collect();
     let mut seen = HashSet::new();
     let finding = |entry: &Entry<'_>, operation: &str| {
-        let slips = (operation.len() / 8).min(2);
-        let (_, nearest) = (known.iter())
-            .filter(|name| name.len().abs_diff(operation.len()) <= slips)
-            .map(|name| (strsim::damerau_levenshtein(&spelling(operation), &spelling(name)), name))
-            .filter(|(distance, _)| *distance <= slips)
-            .min()?;
+        let nearest = nearest(operation, known.iter().copied(), (operation.len() / 8).min(2))?;
         let message = format!(
             "unknown operation `{operation}`; did you mean `{nearest}`? If it is an adapter's own, list it in that \
              implementation's `operations`"
@@ -131,10 +136,6 @@ fn misspelt_operations(project: &Project, entries: &[Entry<'_>]) -> Vec<Finding>
         seen.insert((&entry.file.label, operation)).then_some((entry, operation))
     });
     unknown.filter_map(|(entry, operation)| finding(entry, operation)).collect()
-}
-
-fn spelling(operation: &str) -> String {
-    operation.to_ascii_lowercase().replace('_', "-")
 }
 
 /// The string of the file that names a case's operation.
