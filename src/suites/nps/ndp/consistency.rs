@@ -12,7 +12,10 @@ use super::{
     profile::Profile,
     registry::{Decision, Registry},
 };
-use crate::{Invalid, suites::nps::common::Time};
+use crate::{
+    Invalid,
+    suites::nps::common::{Copies, Time},
+};
 
 /// Feeds announcements to an empty registry, then asks what it serves (NDP §3.2, §7.3 to §7.5, §9).
 ///
@@ -103,7 +106,7 @@ pub(super) fn evaluate(input: Input) -> Result<Output, Invalid> {
         selected_nid: selected.map(|(nid, _)| nid.to_owned()),
         selected_epoch: selected.map(|(_, epoch)| epoch),
         cluster_error: owner.and_then(Result::err),
-        bridge_results: input.bridge_queries.map(|queries| find_bridges(&live, &queries)),
+        bridge_results: input.bridge_queries.map(|queries| find_bridges(&live, &queries)).transpose()?,
     })
 }
 
@@ -116,21 +119,26 @@ fn claims<'a>(live: &[&'a Announce], cluster: &str) -> Vec<(&'a str, u64)> {
 }
 
 /// §3.2.2. Admission has seen to it that only Bridges list protocols.
-fn find_bridges(live: &[&Announce], queries: &[BridgeQuery]) -> Vec<Vec<String>> {
-    let mut bridges: BTreeMap<(Direction, &str), BTreeSet<&str>> = BTreeMap::new();
-    for entry in live.iter().filter(|entry| entry.health != Some(Health::Draining)) {
+fn find_bridges(live: &[&Announce], queries: &[BridgeQuery]) -> Result<Vec<Vec<String>>, Invalid> {
+    // Positions in `live`, which is sorted by NID.
+    let mut bridges: BTreeMap<(Direction, &str), BTreeSet<usize>> = BTreeMap::new();
+    for (position, entry) in
+        live.iter().enumerate().filter(|(_, entry)| entry.health != Some(Health::Draining))
+    {
         for (direction, protocols) in [
             (Direction::Inbound, &entry.bridge_inbound_protocols),
             (Direction::Outbound, &entry.bridge_protocols),
         ] {
             for protocol in protocols.iter().flatten() {
-                bridges.entry((direction, protocol)).or_default().insert(&entry.nid);
+                bridges.entry((direction, protocol)).or_default().insert(position);
             }
         }
     }
+    let mut copies = Copies::new("bytes of `bridge_results`");
     let answer = |query: &BridgeQuery| {
         let found = bridges.get(&(query.direction, query.protocol.as_str()));
-        found.into_iter().flatten().map(|&nid| nid.to_owned()).collect()
+        let nids = found.into_iter().flatten().map(|&position| &live[position].nid);
+        nids.map(|nid| copies.count(nid).map(|()| nid.clone())).collect()
     };
     queries.iter().map(answer).collect()
 }

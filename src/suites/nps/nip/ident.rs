@@ -135,6 +135,8 @@ impl Verifier {
         // NIP has no error code for an IdentFrame that cannot be read.
         let frame: IdentFrame = serde_path_to_error::deserialize(raw)
             .map_err(|cause| Invalid::new(format_args!("not an IdentFrame: {cause}")))?;
+        frame.scope.check_cost(self.target_node.as_ref())?;
+        self.trust_grant.iter().try_for_each(|grant| grant.check_cost(self.target_node.as_ref()))?;
         let live = self.revocation.as_ref().map(RevocationPolicy::consult).transpose()?;
         let evidence = Evidence {
             signed: Signed::new(raw, &UNSIGNED, self.issuer_public_key.as_deref())?,

@@ -70,7 +70,7 @@ pub(super) fn evaluate(question: LifecycleQuestion) -> Result<LifecycleAnswer, I
     use {LifecycleAnswer as Answer, LifecycleQuestion as Question};
     Ok(match question {
         Question::Window(input) => Answer::Window(renewal::window(input)?),
-        Question::Issue(input) => Answer::Issue(renewal::issue(input)),
+        Question::Issue(input) => Answer::Issue(renewal::issue(input)?),
         Question::Retry(input) => Answer::Retry(renewal::retry(input)),
         Question::Ticket(input) => Answer::Ticket(renewal::bound_ticket(input)),
         Question::Revocation(input) => Answer::Revocation(revocation::evaluate(input)?),

@@ -2,11 +2,27 @@
 
 use url::Host;
 
-use crate::suites::nps::common::strip_nwp_scheme;
+use crate::{
+    Invalid,
+    suites::nps::common::{check_product, strip_nwp_scheme},
+};
 
 const DEFAULT_PORT: u16 = 17433;
 /// Matching takes the product of two lengths, so longer text is not read as a pattern or URL.
 const MAX_BYTES: usize = 2048;
+
+/// Refuses to match each of `patterns` against each of `others` if that would take too long.
+pub(super) fn check_cost<'a>(
+    patterns: impl IntoIterator<Item = &'a String>,
+    others: impl IntoIterator<Item = &'a String>,
+) -> Result<(), Invalid> {
+    let slashes = |text: &String| if text.len() <= MAX_BYTES { text.matches('/').count() } else { 0 };
+    check_product(
+        patterns.into_iter().map(slashes).sum(),
+        others.into_iter().map(slashes).sum(),
+        "the slashes in node patterns times those in what they must cover",
+    )
+}
 
 /// A set of nodes. A plain URL is the set of one.
 pub(super) struct Pattern<'a> {

@@ -117,17 +117,17 @@ pub(super) struct Issuance {
     rejection: MaybeRejection,
 }
 
-pub(super) fn issue(RenewalRequest { current, requested }: RenewalRequest) -> Issuance {
+pub(super) fn issue(RenewalRequest { current, requested }: RenewalRequest) -> Result<Issuance, Invalid> {
     fn kept<T: PartialEq>(current: Option<T>, requested: Option<T>) -> bool {
         requested.is_none() || requested == current
     }
     let issued = requested.capabilities.is_subset(&current.capabilities)
-        && scope::nodes_contain(&current.scope, &requested.scope)
+        && scope::nodes_contain(&current.scope, &requested.scope)?
         && kept(current.nid, requested.nid)
         && kept(current.subject, requested.subject)
         && kept(current.assurance_level, requested.assurance_level)
         && kept(current.lineage, requested.lineage);
-    Issuance { issued, rejection: codes::CA_SCOPE_EXPANSION_DENIED.unless(issued).err().into() }
+    Ok(Issuance { issued, rejection: codes::CA_SCOPE_EXPANSION_DENIED.unless(issued).err().into() })
 }
 
 /// A renewal under an idempotency key that may have been used before (NIP-P19-03, NIP-P19-04).

@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{codes, pattern::Pattern};
+use super::{
+    codes,
+    pattern::{self, Pattern},
+};
 use crate::{
     Invalid,
     suites::nps::common::{MaybeRejection, Rejection},
@@ -26,6 +29,11 @@ pub(in crate::suites::nps) struct Scope {
 }
 
 impl Scope {
+    /// Whether [`Scope::covers_node`] can be afforded.
+    pub(super) fn check_cost(&self, url: Option<&String>) -> Result<(), Invalid> {
+        pattern::check_cost(&self.nodes, url)
+    }
+
     pub(super) fn covers_node(&self, url: &str) -> bool {
         Pattern::node(url).is_some_and(|node| {
             self.nodes.iter().filter_map(|text| Pattern::scope(text)).any(|pattern| pattern.covers(&node))
@@ -33,10 +41,10 @@ impl Scope {
     }
 
     /// Whether `other` allows nothing that this scope does not.
-    pub(in crate::suites::nps) fn contains(&self, other: &Self) -> bool {
-        nodes_contain(&self.nodes, &other.nodes)
+    pub(in crate::suites::nps) fn contains(&self, other: &Self) -> Result<bool, Invalid> {
+        Ok(nodes_contain(&self.nodes, &other.nodes)?
             && other.actions.is_subset(&self.actions)
-            && self.affords(other.max_token_budget.unwrap_or(u64::MAX))
+            && self.affords(other.max_token_budget.unwrap_or(u64::MAX)))
     }
 
     fn affords(&self, cost: u64) -> bool {
@@ -45,11 +53,12 @@ impl Scope {
 }
 
 /// Whether each entry of `inner` lies within an entry of `outer`.
-pub(super) fn nodes_contain(outer: &BTreeSet<String>, inner: &BTreeSet<String>) -> bool {
+pub(super) fn nodes_contain(outer: &BTreeSet<String>, inner: &BTreeSet<String>) -> Result<bool, Invalid> {
+    pattern::check_cost(outer, inner.difference(outer))?;
     let patterns: Vec<_> = outer.iter().filter_map(|text| Pattern::scope(text)).collect();
-    inner.difference(outer).all(|text| {
+    Ok(inner.difference(outer).all(|text| {
         Pattern::scope(text).is_some_and(|narrower| patterns.iter().any(|pattern| pattern.covers(&narrower)))
-    })
+    }))
 }
 
 /// Checks a request against an identity's scope: first its node and action, then its cost (NIP §7 step 6).
@@ -83,6 +92,7 @@ pub(super) struct ScopeDecision {
 }
 
 pub(super) fn evaluate(input: ScopeCheck) -> Result<ScopeDecision, Invalid> {
+    input.scope.check_cost(Some(&input.request.node))?;
     let rejection = check(&input.scope, &input.request).err();
     Ok(ScopeDecision { r#match: rejection.is_none(), rejection: rejection.into() })
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::{
     codes,
     frame::{Frame, FrameType, Signed, Standing, is_hex},
-    pattern::Pattern,
+    pattern::{self, Pattern},
 };
 use crate::{
     Invalid,
@@ -147,6 +147,7 @@ pub(super) fn evaluate(question: TrustQuestion) -> Result<TrustAnswer, Invalid> 
     Ok(match question {
         TrustQuestion::Frame(input) => TrustAnswer::Frame(report(&input)?),
         TrustQuestion::Nodes(input) => {
+            pattern::check_cost(&input.trust_frame_nodes, [&input.request_node])?;
             let rejection = check_node(&input.trust_frame_nodes, &input.request_node).err();
             TrustAnswer::Nodes(NodesDecision {
                 nodes_match: rejection.is_none(),
@@ -159,6 +160,7 @@ pub(super) fn evaluate(question: TrustQuestion) -> Result<TrustAnswer, Invalid> 
 fn report(
     TrustCheck { grant, verification_time, request_node }: &TrustCheck,
 ) -> Result<TrustReport, Invalid> {
+    grant.check_cost(request_node.as_ref())?;
     let signed = grant.signed()?;
     let frame = grant.frame().ok();
     let rejection = grant.verify(&signed, *verification_time).err();
@@ -194,6 +196,11 @@ impl Grant {
             .unless(held.is_none_or(|all| frame.trust_scope.is_subset(all)))?;
         codes::TRUST_FRAME_INVALID.unless(signed.signature_valid)?;
         Ok(frame)
+    }
+
+    /// Whether [`check_node`] can be afforded on the frame's nodes.
+    pub(super) fn check_cost(&self, url: Option<&String>) -> Result<(), Invalid> {
+        self.frame().map_or(Ok(()), |frame| pattern::check_cost(&frame.nodes, url))
     }
 
     fn frame(&self) -> Result<TrustFrame, Rejection> {

@@ -13,6 +13,7 @@ use regex::Regex;
 use serde_json::{Number, Value};
 
 use super::path::{Path, Results};
+use crate::{Invalid, suites::nps::common::Copies};
 
 /// NOP §9.2. This also bounds the depth of the parser's recursion.
 const MAX_CHARACTERS: usize = 512;
@@ -29,28 +30,39 @@ pub(super) fn is_within_limit(condition: &str) -> bool {
 }
 
 /// The truth of `condition`, or `None` if it is malformed, cannot be evaluated or is not a boolean.
-pub(super) fn evaluate(condition: &str, results: &Results) -> Option<bool> {
+pub(super) fn evaluate(
+    condition: &str,
+    results: &Results,
+    copies: &mut Copies,
+) -> Result<Option<bool>, Invalid> {
     if !is_within_limit(condition) {
-        return None;
+        return Ok(None);
     }
-    let mut parser = Parser { rest: condition, results };
-    let value = parser.or().ok()??;
-    value.as_bool().filter(|_| parser.rest.trim_start().is_empty())
+    let mut parser = Parser { rest: condition, results, copies };
+    match parser.or() {
+        Ok(value) => Ok(truth(&value).filter(|_| parser.rest.trim_start().is_empty())),
+        Err(Fault::Syntax) => Ok(None),
+        Err(Fault::Limit(cause)) => Err(cause),
+    }
 }
 
 /// A value, or `None` for an evaluation error, which `&&` and `||` may yet absorb.
 type Evaluated<'v> = Option<Cow<'v, Value>>;
 
-struct SyntaxError;
+enum Fault {
+    Syntax,
+    Limit(Invalid),
+}
 
 /// Evaluates as it parses: expressions have no effects, so no tree is needed.
 struct Parser<'a, 'v> {
     rest: &'a str,
     results: &'a Results<'v>,
+    copies: &'a mut Copies,
 }
 
 impl<'v> Parser<'_, 'v> {
-    fn or(&mut self) -> Result<Evaluated<'v>, SyntaxError> {
+    fn or(&mut self) -> Result<Evaluated<'v>, Fault> {
         let mut value = self.and()?;
         while self.eat("||") {
             value = connect(true, &value, &self.and()?);
@@ -58,7 +70,7 @@ impl<'v> Parser<'_, 'v> {
         Ok(value)
     }
 
-    fn and(&mut self) -> Result<Evaluated<'v>, SyntaxError> {
+    fn and(&mut self) -> Result<Evaluated<'v>, Fault> {
         let mut value = self.relation()?;
         while self.eat("&&") {
             value = connect(false, &value, &self.relation()?);
@@ -66,7 +78,7 @@ impl<'v> Parser<'_, 'v> {
         Ok(value)
     }
 
-    fn relation(&mut self) -> Result<Evaluated<'v>, SyntaxError> {
+    fn relation(&mut self) -> Result<Evaluated<'v>, Fault> {
         let mut value = self.operand()?;
         while let Some(operator) = RELATIONS.into_iter().find(|operator| self.eat(operator)) {
             let operands = value.zip(self.operand()?);
@@ -75,31 +87,33 @@ impl<'v> Parser<'_, 'v> {
         Ok(value)
     }
 
-    fn operand(&mut self) -> Result<Evaluated<'v>, SyntaxError> {
+    fn operand(&mut self) -> Result<Evaluated<'v>, Fault> {
         if self.eat("!") {
             return Ok(boolean(truth(&self.operand()?).map(|truth| !truth)));
         }
         if self.eat("(") {
             let value = self.or()?;
-            return self.eat(")").then_some(value).ok_or(SyntaxError);
+            return self.eat(")").then_some(value).ok_or(Fault::Syntax);
         }
         if self.eat("[") {
             return self.list();
         }
         if let Some((path, rest)) = Path::parse_prefix(self.rest) {
             self.rest = rest;
-            return Ok(path.resolve(self.results).map(Cow::Borrowed));
+            let value = path.resolve(self.results);
+            self.copies.count(&value).map_err(Fault::Limit)?;
+            return Ok(value.map(Cow::Borrowed));
         }
-        let text = LITERAL.find(self.rest).ok_or(SyntaxError)?.as_str();
+        let text = LITERAL.find(self.rest).ok_or(Fault::Syntax)?.as_str();
         self.rest = &self.rest[text.len()..];
-        Ok(Some(Cow::Owned(literal(text).ok_or(SyntaxError)?)))
+        Ok(Some(Cow::Owned(literal(text).ok_or(Fault::Syntax)?)))
     }
 
-    fn list(&mut self) -> Result<Evaluated<'v>, SyntaxError> {
+    fn list(&mut self) -> Result<Evaluated<'v>, Fault> {
         let mut items = Vec::new();
         while !self.eat("]") {
             if !items.is_empty() && !self.eat(",") {
-                return Err(SyntaxError);
+                return Err(Fault::Syntax);
             }
             items.push(self.or()?.map(Cow::into_owned));
         }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{
     codes, condition,
-    graph::{Graph, MAX_NODES},
+    graph::{self, Graph, MAX_NODES},
     path::{Mapping, Path},
 };
 use crate::{
@@ -176,8 +176,14 @@ impl From<Graph<'_>> for DagShape {
 
 pub(super) fn evaluate(question: DagQuestion) -> Result<DagVerdict, Invalid> {
     let outcome = match question {
-        DagQuestion::Written(input) => validate(&input.dag).map(Some),
-        DagQuestion::Generated(input) => generate(&input.dag_generator).map(Some),
+        DagQuestion::Written(input) => {
+            input.dag.nodes.iter().try_for_each(|node| graph::check_id(&node.id))?;
+            validate(&input.dag).map(Some)
+        }
+        DagQuestion::Generated(input) => {
+            graph::check_id(&input.dag_generator.id_prefix)?;
+            generate(&input.dag_generator).map(Some)
+        }
         DagQuestion::Chain(input) => codes::DELEGATE_CHAIN_TOO_DEEP
             .unless(input.delegation_chain.len() <= MAX_CHAIN_LEVELS)
             .map(|()| None),

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::codes;
+use crate::Invalid;
 use crate::suites::nps::{
     common::{MaybeRejection, Rejection},
     ndp::cluster,
@@ -50,12 +51,12 @@ pub(super) struct DelegationTargets {
     rejection: MaybeRejection,
 }
 
-pub(super) fn delegate(input: &Delegation) -> DelegationTargets {
+pub(super) fn delegate(input: &Delegation) -> Result<DelegationTargets, Invalid> {
     let mut targets = Vec::new();
     let outcome = codes::DELEGATE_SCOPE_VIOLATION
-        .unless(input.parent_scope.contains(&input.delegated_scope))
+        .unless(input.parent_scope.contains(&input.delegated_scope)?)
         .and_then(|()| input.attempts.iter().try_for_each(|view| view.active().map(|nid| targets.push(nid))));
-    DelegationTargets { targets, rejection: outcome.err().into() }
+    Ok(DelegationTargets { targets, rejection: outcome.err().into() })
 }
 
 impl ClusterView {

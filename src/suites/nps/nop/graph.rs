@@ -3,9 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::codes;
-use crate::suites::nps::common::Rejection;
+use crate::{
+    Invalid,
+    suites::nps::common::{Rejection, at_most},
+};
 
 pub(super) const MAX_NODES: usize = 32;
+/// Ours: an id is compared for each edge, and copied into each event.
+const MAX_ID_BYTES: usize = 1024;
+
+pub(super) fn check_id(id: &str) -> Result<(), Invalid> {
+    at_most(MAX_ID_BYTES, id.len(), "bytes in a node id")
+}
 
 /// A valid graph. Being acyclic and not empty, it has a root and a terminal node.
 pub(super) struct Graph<'a> {

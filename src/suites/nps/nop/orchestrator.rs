@@ -7,24 +7,25 @@ use serde_json::Value;
 use super::{
     aggregate::{Contribution, is_reachable},
     callback, codes, condition,
-    graph::Graph,
+    graph::{self, Graph},
     path::{Params, Results},
     transcript::{Attempt, CompensationPolicy, ScriptedNode, ScriptedOutcome, ScriptedTask, Transcript},
 };
-use crate::{Invalid, suites::nps::common::Rejection};
+use crate::{
+    Invalid,
+    suites::nps::common::{Copies, Rejection},
+};
 
 /// NOP §3.1.
 const DEFAULT_MAX_RETRIES: u8 = 2;
 const DEFAULT_TIMEOUT_MS: u32 = 30_000;
 const MAX_TIMEOUT_MS: u32 = 3_600_000;
-/// A few short paths can name one large result many times over.
-const MAX_MAPPED_BYTES: usize = 16 << 20;
 
 /// Why a task ends without completing.
 enum Stop<'a> {
     Failed(&'a str),
     Cancelled,
-    /// The script does not say what happens.
+    /// The script does not say what happens, or is past a limit of ours.
     Invalid(Invalid),
 }
 
@@ -41,6 +42,7 @@ enum NodeEnd<'a> {
 }
 
 pub(super) fn evaluate(task: ScriptedTask) -> Result<Transcript, Invalid> {
+    task.nodes.iter().try_for_each(|node| graph::check_id(&node.id))?;
     let mut log = Transcript::default();
     let (state, error) = match Run::prepare(&task, &mut log).and_then(Run::execute) {
         Ok(()) => ("completed", None),
@@ -59,7 +61,7 @@ struct Run<'a, 'log> {
     completed: Results<'a>,
     failed: BTreeSet<&'a str>,
     remaining_ms: u32,
-    mapped_bytes: usize,
+    copies: Copies,
     log: &'log mut Transcript,
 }
 
@@ -91,7 +93,7 @@ impl<'a, 'log> Run<'a, 'log> {
             completed: Results::new(),
             failed: BTreeSet::new(),
             remaining_ms: task.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS).min(MAX_TIMEOUT_MS),
-            mapped_bytes: 0,
+            copies: Copies::new("bytes of results that conditions and mappings name"),
             log,
         })
     }
@@ -128,7 +130,7 @@ impl<'a, 'log> Run<'a, 'log> {
         let upstream: Results =
             self.completed_ancestors(&node.id).map(|id| (id, self.completed[id])).collect();
         if let Some(condition) = &node.expressions.condition {
-            match condition::evaluate(condition, &upstream) {
+            match condition::evaluate(condition, &upstream, &mut self.copies).map_err(Stop::Invalid)? {
                 Some(true) => {}
                 Some(false) => return Ok(NodeEnd::Skipped),
                 None => return Ok(NodeEnd::Failed(codes::CONDITION_EVAL_ERROR.error)),
@@ -145,10 +147,7 @@ impl<'a, 'log> Run<'a, 'log> {
 
     fn record_params(&mut self, id: &str, params: &Params) -> Result<(), Invalid> {
         for value in params.values().flat_map(|source| source.items()) {
-            self.mapped_bytes += value.to_string().len();
-            if self.mapped_bytes > MAX_MAPPED_BYTES {
-                return Err(Invalid::new("the mapped parameters take up more than 16 MiB"));
-            }
+            self.copies.count(value)?;
         }
         self.log.mapped_params.insert(id.into(), serde_json::to_value(params)?);
         Ok(())

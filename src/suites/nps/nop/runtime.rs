@@ -74,7 +74,7 @@ pub(super) fn evaluate(question: RuntimeQuestion) -> Result<RuntimeAnswer, Inval
         Question::Hmac(input) => Answer::Hmac(callback::check_hmac(&input)),
         Question::Lease(input) => Answer::Lease(lease::play(input)?),
         Question::Dedup(input) => Answer::Dedup(lease::dedup_key(input)),
-        Question::Delegation(input) => Answer::Delegation(delegation::delegate(&input)),
+        Question::Delegation(input) => Answer::Delegation(delegation::delegate(&input)?),
         Question::Spawn(input) => Answer::Spawn(worker::check_spawn_spec(input)?),
         Question::Lifecycle(input) => Answer::Lifecycle(worker::supervise(&input)),
     })

@@ -125,7 +125,7 @@ pub(super) struct Transcript {
     /// For each of those nodes, the number of attempts.
     pub(super) attempt_counts: BTreeMap<String, usize>,
     /// For each dispatched node that has an `input_mapping`, its parameters. All of them together may
-    /// take up 16 MiB.
+    /// take up 4 MiB, with the values that conditions name.
     pub(super) mapped_params: BTreeMap<String, Value>,
     /// The nodes whose compensation was dispatched, in order.
     pub(super) compensation_order: Vec<String>,

@@ -32,5 +32,8 @@ pub(super) fn has_internal_host(url: &Url) -> bool {
 /// Whether `url` has the origin of `prefix` and lies at or below its path, by whole segments.
 pub(super) fn is_under(url: &Url, prefix: &Url) -> bool {
     let rest = url.path().strip_prefix(prefix.path().trim_end_matches('/'));
-    url.origin() == prefix.origin() && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    // `Url::origin` would copy the host for each prefix.
+    let same_origin =
+        url.scheme() == prefix.scheme() && url.host() == prefix.host() && url.port() == prefix.port();
+    same_origin && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

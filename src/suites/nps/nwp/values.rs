@@ -26,7 +26,8 @@ pub(super) fn field<'a>(record: &'a Record, name: &str) -> Option<&'a Value> {
 
 /// A JSON value under a total order in which `1` equals `1.0`.
 ///
-/// Types rank as null, boolean, number, string, array, object. Strings go by code point.
+/// Types rank as null, boolean, number, string, array, object. Strings go by code point, and objects
+/// first by their number of members, so that no comparison costs more than its smaller side.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Ordered<'a>(pub(super) &'a Value);
 
@@ -57,7 +58,9 @@ impl Ord for Ordered<'_> {
             (Value::Array(left), Value::Array(right)) => {
                 left.iter().map(Ordered).cmp(right.iter().map(Ordered))
             }
-            (Value::Object(left), Value::Object(right)) => sorted_members(left).cmp(&sorted_members(right)),
+            (Value::Object(left), Value::Object(right)) => {
+                left.len().cmp(&right.len()).then_with(|| sorted_members(left).cmp(&sorted_members(right)))
+            }
             _ => self.rank().cmp(&other.rank()),
         }
     }

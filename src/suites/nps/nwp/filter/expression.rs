@@ -6,8 +6,9 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::pattern::PatternCompiler;
+use crate::Invalid;
 use crate::suites::nps::{
-    common::Rejection,
+    common::{Halt, check_product, json_bytes},
     nwp::{
         errors::{QUERY_FILTER_INVALID, require},
         values::{Ordered, Record, field, is_field_name},
@@ -18,7 +19,11 @@ use crate::suites::nps::{
 const MAX_DEPTH: usize = 8;
 
 /// A valid filter.
-pub(in crate::suites::nps::nwp) struct Filter<'a>(Expression<'a>);
+pub(in crate::suites::nps::nwp) struct Filter<'a> {
+    expression: Expression<'a>,
+    /// Its objects and operators, and the length of its patterns: at worst, each reads a whole record.
+    size: usize,
+}
 
 enum Expression<'a> {
     All(Vec<Self>),
@@ -37,17 +42,25 @@ enum Test<'a> {
 
 impl<'a> Filter<'a> {
     /// Checks all of `filter`, so that a fault is found even in a branch that no record reaches.
-    pub(in crate::suites::nps::nwp) fn parse(filter: &'a Value) -> Result<Self, Rejection> {
-        Parser::default().filter(filter, 1).map(Self)
+    pub(in crate::suites::nps::nwp) fn parse(filter: &'a Value) -> Result<Self, Halt> {
+        let mut parser = Parser::default();
+        let expression = parser.filter(filter, 1)?;
+        Ok(Self { expression, size: parser.terms.saturating_add(parser.patterns.total_length) })
     }
 
     /// Like [`Filter::parse`], where no filter lets every record through.
-    pub(in crate::suites::nps::nwp) fn parse_optional(filter: Option<&'a Value>) -> Result<Self, Rejection> {
-        filter.map_or(Ok(Self(Expression::All(Vec::new()))), Self::parse)
+    pub(in crate::suites::nps::nwp) fn parse_optional(filter: Option<&'a Value>) -> Result<Self, Halt> {
+        filter.map_or(Ok(Self { expression: Expression::All(Vec::new()), size: 0 }), Self::parse)
     }
 
-    pub(in crate::suites::nps::nwp) fn matches(&self, record: &Record) -> bool {
-        self.0.holds(record)
+    /// The records that satisfy the filter.
+    pub(in crate::suites::nps::nwp) fn select(
+        &self,
+        mut records: Vec<Record>,
+    ) -> Result<Vec<Record>, Invalid> {
+        check_product(self.size, json_bytes(&records)?, "a filter's size times the bytes of its records")?;
+        records.retain(|record| self.expression.holds(record));
+        Ok(records)
     }
 }
 
@@ -80,15 +93,17 @@ impl Test<'_> {
     }
 }
 
-type Parsed<'a> = Result<Expression<'a>, Rejection>;
+type Parsed<'a> = Result<Expression<'a>, Halt>;
 
 #[derive(Default)]
 struct Parser {
     patterns: PatternCompiler,
+    terms: usize,
 }
 
 impl Parser {
     fn filter<'a>(&mut self, filter: &'a Value, depth: usize) -> Parsed<'a> {
+        self.terms += 1;
         require(depth <= MAX_DEPTH, QUERY_FILTER_INVALID)?;
         let members = filter.as_object().ok_or(QUERY_FILTER_INVALID)?;
         let parts = members.iter().map(|(key, operand)| match key.as_str() {
@@ -100,7 +115,7 @@ impl Parser {
         parts.collect::<Result<_, _>>().map(Expression::All)
     }
 
-    fn filters<'a>(&mut self, list: &'a Value, depth: usize) -> Result<Vec<Expression<'a>>, Rejection> {
+    fn filters<'a>(&mut self, list: &'a Value, depth: usize) -> Result<Vec<Expression<'a>>, Halt> {
         list.as_array().ok_or(QUERY_FILTER_INVALID)?.iter().map(|filter| self.filter(filter, depth)).collect()
     }
 
@@ -112,6 +127,7 @@ impl Parser {
     }
 
     fn predicate<'a>(&mut self, name: &'a str, operator: &str, operand: &'a Value) -> Parsed<'a> {
+        self.terms += 1;
         let test = |test| Expression::Field(name, test);
         let one_of = |values: &'a [Value]| test(Test::OneOf(values.iter().map(Ordered).collect()));
         let compares = |bound: &'a Value, accepts| {
@@ -128,14 +144,14 @@ impl Parser {
             ("$gt", _) => compares(operand, Ordering::is_gt)?,
             ("$gte", _) => compares(operand, Ordering::is_ge)?,
             ("$between", Value::Array(ends)) => {
-                let [low, high] = ends.as_slice() else { return Err(QUERY_FILTER_INVALID) };
+                let [low, high] = ends.as_slice() else { return Err(QUERY_FILTER_INVALID.into()) };
                 Expression::All(vec![compares(low, Ordering::is_ge)?, compares(high, Ordering::is_le)?])
             }
             ("$contains", Value::String(part)) => test(Test::Contains(part)),
             ("$regex", Value::String(pattern)) => test(Test::Matches(self.patterns.compile(pattern)?)),
             ("$exists", Value::Bool(true)) => test(Test::Exists),
             ("$exists", Value::Bool(false)) => test(Test::Exists).negated(),
-            _ => return Err(QUERY_FILTER_INVALID),
+            _ => return Err(QUERY_FILTER_INVALID.into()),
         })
     }
 }

@@ -45,9 +45,13 @@ pub(super) struct FilterOutput {
 pub(super) fn evaluate(input: FilterInput) -> Result<FilterOutput, Invalid> {
     Ok(match Filter::parse(&input.filter) {
         Ok(filter) => {
-            let matches = input.record.map(|record| filter.matches(&record));
-            FilterOutput { valid: true, matches, rejection: None }
+            let selected = input.record.map(|record| filter.select(vec![record])).transpose()?;
+            FilterOutput {
+                valid: true,
+                matches: selected.map(|records| !records.is_empty()),
+                rejection: None,
+            }
         }
-        Err(rejection) => FilterOutput { valid: false, matches: None, rejection: Some(rejection) },
+        Err(halt) => FilterOutput { valid: false, matches: None, rejection: Some(halt.rejection()?) },
     })
 }

@@ -2,30 +2,39 @@
 
 use regex::{Regex, RegexBuilder};
 use regex_syntax::{
-    ast::{Ast, ErrorKind, parse::Parser},
+    ast::{
+        Ast, ErrorKind, RepetitionKind,
+        RepetitionRange::{AtLeast, Bounded, Exactly},
+        parse::Parser,
+    },
     hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, translate::Translator},
 };
 
 use crate::suites::nps::{
-    common::Rejection,
+    common::{Halt, at_most},
     nwp::errors::{QUERY_FILTER_INVALID, QUERY_REGEX_UNSAFE, require},
 };
 
 /// §6.2.
 const MAX_CHARACTERS: usize = 256;
-/// These two are our part of the ReDoS detection that §6.2 leaves to the node. Together they bound
-/// what one filter can cost to compile.
+/// These two are our part of the ReDoS detection that §6.2 leaves to the node.
 const MAX_COMPILED_BYTES: usize = 8 << 20;
 const MAX_PATTERNS: usize = 32;
+/// `\w{64}` is an ordinary pattern, and takes megabytes. So a few may be large, but not all.
+const SMALL_COMPILED_BYTES: usize = 256 << 10;
+const MAX_LARGE_PATTERNS: usize = 4;
 
 /// Compiles the patterns of one filter.
 #[derive(Default)]
 pub(super) struct PatternCompiler {
     compiled: usize,
+    large: usize,
+    /// The [`length`] of all the patterns.
+    pub(super) total_length: usize,
 }
 
 impl PatternCompiler {
-    pub(super) fn compile(&mut self, pattern: &str) -> Result<Regex, Rejection> {
+    pub(super) fn compile(&mut self, pattern: &str) -> Result<Regex, Halt> {
         self.compiled += 1;
         require(self.compiled <= MAX_PATTERNS, QUERY_REGEX_UNSAFE)?;
         require(pattern.chars().count() <= MAX_CHARACTERS, QUERY_REGEX_UNSAFE)?;
@@ -36,10 +45,40 @@ impl PatternCompiler {
             _ => QUERY_FILTER_INVALID,
         })?;
         require(!is_ambiguous(pattern, &syntax, false), QUERY_REGEX_UNSAFE)?;
-        RegexBuilder::new(pattern).size_limit(MAX_COMPILED_BYTES).build().map_err(|error| match error {
-            regex::Error::CompiledTooBig(_) => QUERY_REGEX_UNSAFE,
-            _ => QUERY_FILTER_INVALID,
+        self.total_length = self.total_length.saturating_add(length(&syntax));
+
+        let build = |bytes| RegexBuilder::new(pattern).size_limit(bytes).build();
+        let mut built = build(SMALL_COMPILED_BYTES);
+        if matches!(built, Err(regex::Error::CompiledTooBig(_))) {
+            self.large += 1;
+            at_most(MAX_LARGE_PATTERNS, self.large, "patterns in a filter that compile to over 256 KiB")?;
+            built = build(MAX_COMPILED_BYTES);
+        }
+        built.map_err(|error| match error {
+            regex::Error::CompiledTooBig(_) => QUERY_REGEX_UNSAFE.into(),
+            _ => QUERY_FILTER_INVALID.into(),
         })
+    }
+}
+
+/// How many items a pattern has with its counted repetitions written out. At worst, a search tries
+/// each of them on every byte.
+fn length(syntax: &Ast) -> usize {
+    let total = |parts: &[Ast]| parts.iter().map(length).fold(0, usize::saturating_add);
+    match syntax {
+        Ast::Repetition(repetition) => {
+            let rounds = match repetition.op.kind {
+                RepetitionKind::Range(Exactly(rounds) | AtLeast(rounds) | Bounded(_, rounds)) => {
+                    rounds.max(1)
+                }
+                _ => 1,
+            };
+            length(&repetition.ast).saturating_mul(rounds as usize)
+        }
+        Ast::Group(group) => length(&group.ast),
+        Ast::Concat(concat) => total(&concat.asts),
+        Ast::Alternation(choice) => total(&choice.asts),
+        _ => 1,
     }
 }
 

@@ -5,14 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use serde_json::{Number, Value};
 
+use crate::Invalid;
 use crate::suites::nps::{
-    common::Rejection,
+    common::{Copies, Halt, at_most},
     nwp::{
         errors::{QUERY_AGGREGATE_INVALID, require},
         filter::Filter,
         values::{Ordered, Record, field, is_field_name},
     },
 };
+
+/// Ours: each column reads every record.
+pub(super) const MAX_COLUMNS: usize = 64;
 
 /// A valid `aggregate` object.
 #[derive(Deserialize)]
@@ -41,7 +45,7 @@ enum Function {
 }
 
 impl Aggregation {
-    pub(super) fn parse(aggregate: &Value) -> Result<Self, Rejection> {
+    pub(super) fn parse(aggregate: &Value) -> Result<Self, Halt> {
         // serde would also read an array as a struct, member by member.
         let operations = aggregate["operations"].as_array().ok_or(QUERY_AGGREGATE_INVALID)?;
         require(operations.iter().all(|operation| operation["func"].is_string()), QUERY_AGGREGATE_INVALID)?;
@@ -55,6 +59,7 @@ impl Aggregation {
             .all(|column| column.field.as_deref().map_or(column.func == Function::Count, is_field_name));
         let named = columns.into_iter().all(is_field_name);
         require(!parsed.operations.is_empty() && distinct && sourced && named, QUERY_AGGREGATE_INVALID)?;
+        at_most(MAX_COLUMNS, parsed.columns().len(), "`operations` and `group_by` fields")?;
         Ok(parsed)
     }
 
@@ -65,11 +70,14 @@ impl Aggregation {
     }
 
     /// Filters the records, groups them, and keeps the rows that satisfy `having`.
-    pub(super) fn run(&self, filter: Option<&Value>, records: &[Record]) -> Result<Vec<Record>, Rejection> {
+    pub(super) fn run(&self, filter: Option<&Value>, records: Vec<Record>) -> Result<Vec<Record>, Halt> {
         let filter = Filter::parse_optional(filter)?;
         let having = Filter::parse_optional(self.having.as_ref())?;
-        let groups = self.groups(records.iter().filter(|record| filter.matches(record)));
-        Ok(groups.iter().map(|group| self.row(group)).filter(|row| having.matches(row)).collect())
+        let records = filter.select(records)?;
+        let mut copies = Copies::new("bytes of aggregated rows");
+        let groups = self.groups(records.iter());
+        let rows = groups.iter().map(|group| self.row(group, &mut copies)).collect::<Result<_, _>>()?;
+        Ok(having.select(rows)?)
     }
 
     fn group_by(&self) -> &[String] {
@@ -93,11 +101,12 @@ impl Aggregation {
         groups
     }
 
-    fn row(&self, group: &[&Record]) -> Record {
+    fn row(&self, group: &[&Record], copies: &mut Copies) -> Result<Record, Invalid> {
         // A group is empty only when there is nothing to group by.
         let keys =
             self.group_by().iter().map(|name| (name.clone(), Ordered::field(group[0], name).0.clone()));
-        keys.chain(self.operations.iter().map(|column| (column.alias.clone(), column.value(group)))).collect()
+        let values = self.operations.iter().map(|column| (column.alias.clone(), column.value(group)));
+        keys.chain(values).map(|cell| copies.count(&cell).map(|()| cell)).collect()
     }
 }
 

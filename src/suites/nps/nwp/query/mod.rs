@@ -9,7 +9,10 @@ use super::{
     frames::{CapsFrame, NodeCapabilities, ResponseKind},
     values::Record,
 };
-use crate::{Invalid, suites::nps::common::Rejection};
+use crate::{
+    Invalid,
+    suites::nps::common::{Halt, Rejection},
+};
 
 mod aggregate;
 mod rows;
@@ -80,17 +83,16 @@ pub(super) fn evaluate(input: QueryInput) -> Result<QueryOutput, Invalid> {
         }
         (Some(_), _) => Err(RESERVED_TYPE_UNSUPPORTED),
         (None, Some(_)) if !input.node_capabilities.aggregate => Err(QUERY_AGGREGATE_UNSUPPORTED),
-        (None, Some(aggregate)) => aggregate_rows(frame, aggregate, &input.records),
+        (None, Some(aggregate)) => match aggregate_rows(frame, aggregate, input.records) {
+            Ok(rows) => Ok(rows),
+            Err(halt) => Err(halt.rejection()?),
+        },
         (None, None) => return Err(Invalid::new("`frame` needs `aggregate` or `type`")),
     };
     Ok(answer.unwrap_or_else(QueryOutput::Rejected))
 }
 
-fn aggregate_rows(
-    frame: &QueryFrame,
-    aggregate: &Value,
-    records: &[Record],
-) -> Result<QueryOutput, Rejection> {
+fn aggregate_rows(frame: &QueryFrame, aggregate: &Value, records: Vec<Record>) -> Result<QueryOutput, Halt> {
     let aggregation = aggregate::Aggregation::parse(aggregate)?;
     let rows = aggregation.run(frame.filter.as_ref(), records)?;
     let rows = frame.presentation.apply(rows, &aggregation.columns())?;

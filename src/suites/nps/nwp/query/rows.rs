@@ -5,8 +5,9 @@ use std::{cmp::Ordering, collections::BTreeSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::aggregate::MAX_COLUMNS;
 use crate::suites::nps::{
-    common::Rejection,
+    common::{Halt, at_most},
     nwp::{
         errors::{QUERY_FIELD_UNKNOWN, require},
         values::{Ordered, Record},
@@ -43,14 +44,11 @@ enum Direction {
 }
 
 impl Presentation {
-    pub(super) fn apply(
-        &self,
-        mut rows: Vec<Record>,
-        columns: &BTreeSet<&str>,
-    ) -> Result<Vec<Record>, Rejection> {
+    pub(super) fn apply(&self, mut rows: Vec<Record>, columns: &BTreeSet<&str>) -> Result<Vec<Record>, Halt> {
         let order = self.order.as_deref().unwrap_or_default();
         let mut named = order.iter().map(|rule| &rule.field).chain(self.fields.iter().flatten());
         require(named.all(|name| columns.contains(name.as_str())), QUERY_FIELD_UNKNOWN)?;
+        at_most(MAX_COLUMNS, order.len(), "rules in `order`")?;
 
         rows.sort_by(|left, right| {
             let mut orderings = order.iter().map(|rule| rule.compare(left, right));

@@ -70,7 +70,10 @@ pub(super) fn evaluate(input: SubscribeInput) -> Result<SubscribeOutput, Invalid
             if frame.lacks_target() {
                 return Err(Invalid::new("`frame` needs `anchor_ref` or `type`"));
             }
-            node.open(frame).map_or_else(SubscribeOutput::Rejected, SubscribeOutput::Opened)
+            match node.open(frame) {
+                Ok(opened) => SubscribeOutput::Opened(opened),
+                Err(halt) => SubscribeOutput::Rejected(halt.rejection()?),
+            }
         }
         SubscribeInput { diff: Some(diff), .. } => SubscribeOutput::Event(event::decode(&diff)),
         SubscribeInput { events_in_order: Some(events), subscription_id, .. } => {

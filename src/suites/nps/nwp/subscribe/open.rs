@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::suites::nps::{
-    common::Rejection,
+    common::{Halt, Rejection},
     nwp::{
         errors::{
             RESERVED_TYPE_UNSUPPORTED, SUBSCRIBE_FILTER_UNSUPPORTED, SUBSCRIBE_SEQ_TOO_OLD,
@@ -99,7 +99,7 @@ impl SubscribeFrame {
 }
 
 impl Publisher {
-    pub(super) fn open(&self, frame: SubscribeFrame) -> Result<Opened, Rejection> {
+    pub(super) fn open(&self, frame: SubscribeFrame) -> Result<Opened, Halt> {
         let since_version = match frame.reserved_type.as_deref() {
             None => {
                 let filterable = self.node_capabilities.subscribe_filter;
@@ -112,7 +112,7 @@ impl Publisher {
                 frame.topology.check()?;
                 frame.topology.since_version
             }
-            Some(_) => return Err(RESERVED_TYPE_UNSUPPORTED),
+            Some(_) => return Err(RESERVED_TYPE_UNSUPPORTED.into()),
         };
 
         // §12.2: a cursor takes precedence, and only a cursor that is too old is an error.

@@ -37,13 +37,18 @@ pub(super) fn check(subscription_id: Option<&str>, events: &[Numbered]) -> Seque
     let mut faults = Vec::new();
     for event in events {
         let Some(seq) = event.seq else { continue };
-        match latest.insert(event.subscription_id.as_deref().or(subscription_id), seq) {
+        // `None` stands for `subscription_id`, which would otherwise be hashed again for every event.
+        let other = event.subscription_id.as_deref().filter(|id| Some(*id) != subscription_id);
+        match latest.insert(other, seq) {
             Some(previous) if seq <= previous => faults.push(Fault::SeqNotMonotonic),
             Some(previous) if seq - previous > 1 => faults.push(Fault::SeqGap),
             _ => {}
         }
     }
-    let owner = subscription_id.or_else(|| events.first()?.subscription_id.as_deref());
+    let owner = events
+        .first()
+        .filter(|_| subscription_id.is_none())
+        .and_then(|first| first.subscription_id.as_deref());
     SequenceReport {
         monotonic_strictly_increasing: !faults.contains(&Fault::SeqNotMonotonic),
         starts_at_1: events.iter().find_map(|event| event.seq) == Some(1),
