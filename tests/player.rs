@@ -24,7 +24,7 @@ fn scenarios(criteria: &[&str], cases: &[(&str, Value)]) -> String {
     json!({
         "scenarios": "NPS-Node-L2",
         "names": {"one": 1},
-        "routines": {"forever": {"steps": [{"run": "forever"}]}},
+        "routines": {"forever": {"steps": [{"run": "forever"}]}, "idle": {"steps": []}},
         "cases": cases.iter().map(case).collect::<Vec<_>>(),
     })
     .to_string()
@@ -178,13 +178,67 @@ fn only_a_step_without_a_criterion_ends_the_play() {
     assert_eq!(unmet(report.case("forgotten")), [("/a", "")]);
 }
 
+#[cfg(unix)]
 #[test]
-fn a_missing_endpoint_is_a_skip_unless_a_criterion_has_failed() {
-    let start =
-        json!({"start": "registry", "config": {"nid": "urn:nps:node:example.com:one", "member_keys": {}}});
-    let steps = |one| json!([start, {"criterion": "a", "check": "one", "matches": one}, {"criterion": "b", "call": "${endpoints.mcp}"}]);
-    let report = play(&["a", "b"], &[("sound", steps(1)), ("failed", steps(2))]);
-    report.assert("sound", "skip", "no `mcp` endpoint").assert("failed", "fail", "");
+fn only_an_endpoint_said_to_be_unsupported_is_a_skip_and_only_until_a_criterion_fails() {
+    let launcher = r#"read line; echo '{"ok": {"resolve": {"unsupported": "no clusters"}}}'; read line"#;
+    let start = json!({"start": "registry", "config": {}});
+    let check = |one| json!({"criterion": "a", "check": "one", "matches": one});
+    let call = |endpoint| json!({"criterion": "a", "call": format!("${{endpoints.{endpoint}}}")});
+    let optional = |endpoint| json!({"if_offered": endpoint, "check": "one", "matches": 2});
+    let cases = [
+        ("sound", json!([start, check(1), call("resolve")])),
+        ("failed", json!([start, check(2), call("resolve")])),
+        ("omitted", json!([start, call("announce")])),
+        ("left out", json!([start, optional("resolve"), check(1)])),
+        ("not left out silently", json!([start, optional("announce"), check(1)])),
+    ];
+    let config = format!("[implementations.one]\nlauncher = {}\nnode.roles = ['registry']", json!(launcher));
+    let project =
+        Project::new().with("runner.toml", config).with("vectors/a.json", scenarios(&["a"], &cases));
+    project
+        .run(&[])
+        .assert("sound", "skip", "no clusters")
+        .assert("failed", "fail", "")
+        .assert("omitted", "error", "no `announce` endpoint")
+        .assert("left out", "pass", "")
+        .assert("not left out silently", "error", "no `announce` endpoint");
+}
+
+#[test]
+fn a_criterion_that_could_not_have_failed_is_an_error() {
+    let (right, wrong) = (json!({"check": "one", "matches": 1}), json!({"check": "one", "matches": 2}));
+    let patient = |step: &Value| json!({"poll": [step], "give_up_ms": 1});
+    let cases = [
+        ("gives up", patient(&wrong), "`give_up_ms`"),
+        ("gave up within", json!({"poll": [patient(&wrong)]}), "checks nothing"),
+        ("might have given up", json!({"poll": [patient(&right)]}), "checks nothing"),
+        (
+            "only warns",
+            json!({"poll": [{"warning": "w", "poll": [right, wrong], "give_up_ms": 1}]}),
+            "checks nothing",
+        ),
+        (
+            "might have warned",
+            json!({"poll": [{"warning": "w", "check": "one", "matches": 1}]}),
+            "checks nothing",
+        ),
+        ("empty routine", json!({"run": "idle"}), "at least one step"),
+        ("empty poll", json!({"poll": []}), "at least one step"),
+        ("listens", json!({"listen": "mock"}), "checks nothing"),
+        ("releases", json!({"release": "held"}), "checks nothing"),
+        ("all of none", json!({"check": "one", "matches": {"$all": []}}), "checks nothing"),
+        ("any of none", json!({"check": "one", "matches": {"$not": {"$any": []}}}), "checks nothing"),
+        ("no text", json!({"check": "one", "matches": {"$mentions": ""}}), "checks nothing"),
+    ];
+    let steps = cases.clone().map(|(id, mut step, _)| {
+        step["criterion"] = "a".into();
+        (id, json!([right, step]))
+    });
+    let report = play(&["a"], &steps);
+    for (id, _, complaint) in cases {
+        report.assert(id, "error", complaint);
+    }
 }
 
 #[test]

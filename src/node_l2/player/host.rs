@@ -19,11 +19,15 @@ use crate::{
 /// How long after its sockets close a crashed launcher may take to be seen gone.
 const CRASH_LAG: Duration = Duration::from_millis(100);
 
-/// What the launcher gave for the endpoint `name`, unless it left that out or said why there is none.
+/// What the launcher gave for the endpoint `name`, unless it said why there is none.
+///
+/// The role is declared, so to say nothing of an endpoint is an error: a skip would let a slip pass.
 pub(super) fn offered<'a>(name: &str, given: &'a Value) -> Try<&'a Value> {
     match given["unsupported"].as_str() {
         Some(why) => Err(Stop::Unsupported(why.into())),
-        None if given.is_null() => Err(Stop::Unsupported(format!("the launcher gave no `{name}` endpoint"))),
+        None if given.is_null() => Err(Stop::error(format_args!(
+            r#"the launcher gave no `{name}` endpoint; for one that is lacking, give {{"unsupported": "why"}}"#
+        ))),
         None => Ok(given),
     }
 }

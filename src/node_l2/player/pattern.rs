@@ -67,6 +67,9 @@ fn operator(scope: &Scope, name: &str, argument: &Value, value: &Value) -> Verdi
         Ok::<_, Stop>(order(value, &scope.expand(argument)?).is_some_and(holds))
     };
     let holds = match (name, value.as_array()) {
+        ("$all" | "$any", _) if patterns()?.is_empty() => {
+            return Err(Stop::error(format_args!("{name} of no patterns checks nothing")));
+        }
         ("$all", _) => return first(patterns()?.iter().map(|pattern| mismatch(scope, pattern, value))),
         ("$any", _) => any(patterns()?.iter().map(|pattern| matches(scope, pattern, value)))?,
         ("$not", _) => !matches(scope, argument, value)?,
@@ -75,7 +78,10 @@ fn operator(scope: &Scope, name: &str, argument: &Value, value: &Value) -> Verdi
         ("$lt", _) => compare(Ordering::is_lt)?,
         ("$le", _) => compare(Ordering::is_le)?,
         ("$type", _) => has_type(&scope.typed::<String>(argument)?, value)?,
-        ("$mentions", _) => value.to_string().contains(&scope.typed::<String>(argument)?),
+        ("$mentions", _) => match scope.typed::<String>(argument)?.as_str() {
+            "" => return Err(Stop::error("$mentions of no text checks nothing")),
+            text => value.to_string().contains(text),
+        },
         ("$regex", _) => {
             let regex = Regex::new(&scope.typed::<String>(argument)?).map_err(Stop::error)?;
             value.as_str().is_some_and(|text| regex.is_match(text))

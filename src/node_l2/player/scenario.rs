@@ -87,6 +87,37 @@ pub(super) enum Action {
     Play(PlayIncludes),
 }
 
+impl Action {
+    /// Whether this can fail by what the implementation does, leaving aside any steps within it.
+    pub fn judges(&self) -> bool {
+        match self {
+            Self::Call(_)
+            | Self::Stream(_)
+            | Self::Grpc(_)
+            | Self::Connect(_)
+            | Self::Receive(_)
+            | Self::Quiet(_)
+            | Self::Check(_)
+            | Self::Play(_) => true,
+            Self::Start(_)
+            | Self::Control(_)
+            | Self::Listen(_)
+            | Self::Release(_)
+            | Self::Send(_)
+            | Self::Close(_)
+            | Self::Poll(_)
+            | Self::Run(_) => false,
+        }
+    }
+}
+
+impl Step {
+    /// Whether the play goes on as if this step had succeeded, when it has not.
+    pub fn may_fail_freely(&self) -> bool {
+        self.common.warning.is_some() || matches!(self.action, Action::Poll(Poll { give_up_ms: Some(_), .. }))
+    }
+}
+
 type Parser = fn(Map<String, Value>) -> Result<Action, String>;
 
 /// The member that says what kind a step is. serde's untagged enums would not say what is wrong with one.

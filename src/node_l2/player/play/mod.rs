@@ -80,6 +80,8 @@ struct Play<'a> {
     notes: mpsc::Sender<String>,
     depth: usize,
     steps_taken: usize,
+    /// How many steps have succeeded whose failure would have counted.
+    judgements: usize,
     runtime: Runtime,
     _folder: TempDir,
 }
@@ -112,6 +114,7 @@ impl<'a> Play<'a> {
             notes,
             depth: 0,
             steps_taken: 0,
+            judgements: 0,
             runtime: transport::runtime()?,
             _folder: folder,
         })
@@ -124,8 +127,11 @@ impl<'a> Play<'a> {
         }
         let mut score = Score::new();
         let mut ended: Option<Stop> = None;
+        let mut judged = BTreeSet::new();
         for (position, step) in steps.iter().enumerate() {
+            let judgements = self.judgements;
             let stop = ended.clone().or_else(|| self.take(step).err());
+            judged.extend(step.common.criterion.as_ref().filter(|_| self.judgements > judgements));
             // A skip would hide the criteria that have already failed.
             if let Some(Stop::Unsupported(why)) = &stop
                 && score.values().any(Option::is_some)
@@ -147,7 +153,12 @@ impl<'a> Play<'a> {
             }
         }
         self.stop_host(score.values().any(Option::is_some))?;
-        Ok(score)
+        match score.iter().find(|(criterion, stop)| stop.is_none() && !judged.contains(criterion)) {
+            Some((criterion, _)) => Err(Stop::error(format_args!(
+                "the criterion {criterion:?} checks nothing: none of its steps could have failed"
+            ))),
+            None => Ok(score),
+        }
     }
 
     fn take(&mut self, step: &Step) -> Try {
@@ -158,14 +169,14 @@ impl<'a> Play<'a> {
         } else if self.steps_taken > MOST_STEPS {
             return Err(Stop::error(format_args!("the play takes more than {MOST_STEPS} steps")));
         } else if common.criterion.is_some()
-            && (self.depth > 0 || common.warning.is_some() || common.if_offered.is_some())
+            && (self.depth > 0 || step.may_fail_freely() || common.if_offered.is_some())
         {
             return Err(Stop::error(
-                "a `criterion` belongs on a case's own step, without `warning` or `if_offered`",
+                "a `criterion` belongs on a case's own step, without `warning`, `give_up_ms` or `if_offered`",
             ));
         }
         if let Some(endpoint) = &common.if_offered
-            && offered(endpoint, &self.scope.get("endpoints")?[endpoint]).is_err()
+            && !self.is_offered(endpoint)?
         {
             self.note(format!("a step was left out, for want of the `{endpoint}` endpoint"));
             return Ok(());
@@ -175,11 +186,24 @@ impl<'a> Play<'a> {
             // If the step fails, later ones must not judge an earlier result in its place.
             self.scope.unset(name);
         }
+        let judgements = self.judgements;
         match (self.act(&step.action, name.as_deref()), &common.warning) {
             (Err(stop), Some(warning)) if !stop.is_fatal() => self.note(format!("warning: {warning}")),
             (result, _) => result?,
         }
+        if step.may_fail_freely() {
+            self.judgements = judgements;
+        } else if step.action.judges() {
+            self.judgements += 1;
+        }
         Ok(())
+    }
+
+    fn is_offered(&self, endpoint: &str) -> Try<bool> {
+        match offered(endpoint, &self.scope.get("endpoints")?[endpoint]) {
+            Err(Stop::Unsupported(_)) => Ok(false),
+            given => given.map(|_| true),
+        }
     }
 
     fn act(&mut self, action: &Action, name: Option<&str>) -> Try {
@@ -267,6 +291,8 @@ impl<'a> Play<'a> {
     fn nested(&mut self, steps: &[Step]) -> Try {
         if self.depth == MOST_DEPTH {
             return Err(Stop::error(format_args!("routines and polls nest deeper than {MOST_DEPTH}")));
+        } else if steps.is_empty() {
+            return Err(Stop::error("a routine or a poll needs at least one step"));
         }
         self.depth += 1;
         let result = steps.iter().try_for_each(|step| self.take(step));
