@@ -199,7 +199,12 @@ fn check_lists_every_problem_and_tells_malformed_from_not_certified() {
         .assert(1, "/summary/fail: expected 1")
         .assert(1, "TC-N2-Tls-01 is na")
         .assert(1, "\nmalformed:");
-    check(r#"{"scope": [], "scope": []}"#).assert(1, "duplicate key `scope`").assert(1, "\nmalformed:");
+    check(r#"{"scope": [], "scope": []}"#).assert(1, "duplicate key `scope`");
+    let prose = check("All cases passed.");
+    prose.assert(1, "l2.json: not JSON: ");
+    assert_eq!((prose.stdout.as_str(), prose.stderr.lines().count()), ("", 1), "{prose:#?}");
+    let as_data = project.vecrun(&["manifest", "check", "l2.json", "--format", "json"]);
+    assert_eq!((as_data.status, &as_data.json()["verdict"]), (1, &"malformed".into()));
 }
 
 #[test]

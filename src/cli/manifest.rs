@@ -97,9 +97,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 }
 
 fn check(arguments: &Check) -> Result<ExitCode, Failure> {
-    let assessment = match manifest::parse(&read(&arguments.file)?) {
-        Ok(manifest) => manifest::check(&manifest),
-        Err(cause) => Assessment::unreadable(format_args!("{}: {cause}", arguments.file.display())),
+    let assessment = match (manifest::parse(&read(&arguments.file)?), arguments.format) {
+        (Ok(manifest), _) => manifest::check(&manifest),
+        (Err(cause), Format::Text) => return Err(failed(&arguments.file, cause)),
+        // A program that reads the output still gets a verdict.
+        (Err(cause), Format::Json) => {
+            Assessment::unreadable(format_args!("{}: {cause}", arguments.file.display()))
+        }
     };
     output::write(None, |out| match arguments.format {
         Format::Text => writeln!(out, "{assessment}"),

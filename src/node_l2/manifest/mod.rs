@@ -24,7 +24,8 @@ use crate::{Invalid, Operation};
 /// Parses a manifest. Readers disagree on which of two members with one name counts, so that is an
 /// error, as RFC 8785 §3.1 has it.
 pub fn parse(text: &str) -> Result<serde_json::Value, Invalid> {
-    Raw::parse(text)?.check().map_err(|problem| Invalid::new(problem.message))?;
+    let raw = Raw::parse(text).map_err(|cause| Invalid::new(format_args!("not JSON: {cause}")))?;
+    raw.check().map_err(|problem| Invalid::new(problem.message))?;
     Ok(serde_json::from_str(text)?)
 }
 
