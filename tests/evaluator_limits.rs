@@ -115,6 +115,19 @@ fn a_filter_has_few_large_patterns() {
 }
 
 #[test]
+fn a_filter_ignores_case_in_few_wide_classes() {
+    for class in [r"[\D]", r"\pL", "[ -\u{10ffff}]", "[[^a]]"] {
+        let answer = refuses(FILTER, "32 wide classes", ["(?s:", "(?i:"], |opening| {
+            let pattern = format!("{opening}{})", class.repeat(33));
+            json!({"filter": {"a": {"$regex": pattern}}})
+        });
+        assert_eq!(answer["valid"], true, "{class}");
+    }
+    let address = json!({"filter": {"a": {"$regex": r"(?i)^[\w.]+@[a-z]+$"}}, "record": {"a": "A.b@C"}});
+    assert_eq!(evaluate(FILTER, &address).unwrap()["matches"], true);
+}
+
+#[test]
 fn many_queries_do_not_each_list_many_bridges() {
     let now = "2026-03-01T10:00:00Z";
     let bridge = |n| {

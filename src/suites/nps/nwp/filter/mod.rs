@@ -8,6 +8,7 @@ use super::values::Record;
 use crate::{Invalid, suites::nps::common::Rejection};
 
 mod expression;
+mod folding;
 mod pattern;
 
 pub(super) use expression::Filter;

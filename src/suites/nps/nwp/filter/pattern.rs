@@ -10,6 +10,7 @@ use regex_syntax::{
     hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, translate::Translator},
 };
 
+use super::folding;
 use crate::suites::nps::{
     common::{Halt, at_most},
     nwp::errors::{QUERY_FILTER_INVALID, QUERY_REGEX_UNSAFE, require},
@@ -23,12 +24,14 @@ const MAX_PATTERNS: usize = 32;
 /// `\w{64}` is an ordinary pattern, and takes megabytes. So a few may be large, but not all.
 const SMALL_COMPILED_BYTES: usize = 256 << 10;
 const MAX_LARGE_PATTERNS: usize = 4;
+const MAX_FOLDED_CLASSES: usize = 32;
 
 /// Compiles the patterns of one filter.
 #[derive(Default)]
 pub(super) struct PatternCompiler {
     compiled: usize,
     large: usize,
+    folded: usize,
     /// The [`length`] of all the patterns.
     pub(super) total_length: usize,
 }
@@ -45,6 +48,8 @@ impl PatternCompiler {
             _ => QUERY_FILTER_INVALID,
         })?;
         require(!is_ambiguous(pattern, &syntax, false), QUERY_REGEX_UNSAFE)?;
+        self.folded += folding::wide_classes(&syntax);
+        at_most(MAX_FOLDED_CLASSES, self.folded, "wide classes in a filter's patterns that ignore case")?;
         self.total_length = self.total_length.saturating_add(length(&syntax));
 
         let build = |bytes| RegexBuilder::new(pattern).size_limit(bytes).build();
