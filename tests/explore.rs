@@ -155,6 +155,20 @@ fn one_change_that_shows_under_many_keys_is_one_group() {
 }
 
 #[test]
+fn members_are_borrowed_only_between_inputs_of_one_form() {
+    let inputs = [("bare", json!({"a": 5})), ("more", json!({"a": 1, "b": 7})), ("apart", json!({"c": 1}))];
+    let other = r#"case $input in *'"a"'*'"c"'*|*'"c"'*'"a"'*|'{"a":5,"b":7}') reply '{"x":2}';; *) reply '{"x":1}';; esac"#;
+    let project = project("")
+        .with("seeds.json", vector_file("forms", &inputs.map(|(id, input)| (id, input, json!({"x": 1})))))
+        .with("baseline.sh", shell_adapter(r#"reply '{"x":1}'"#))
+        .with("other.sh", shell_adapter(other));
+    explore(&project, &["--tries", "300"]).assert(1, "1 group of");
+    let file = findings(&project);
+    assert!(descriptions(&file).iter().any(|found| found.starts_with("bare with /b")), "{file:#}");
+    assert!(!file["vectors"].to_string().contains(r#""c""#), "{file:#}");
+}
+
+#[test]
 fn errors_and_crashes_are_kept_apart_and_do_not_end_the_search() {
     let project = project(&format!(
         r#"case $input in *'"tags":[]'*) echo "no tags" >&2; exit 3;; *'"b","a"'*) echo "{{\"id\":\"$id\",\"error\":\"order\"}}"; continue;; esac

@@ -1,6 +1,9 @@
 //! The places in an input that can be changed, and what sibling vectors hold at them.
 
-use std::{collections::HashMap, rc::Rc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    rc::Rc,
+};
 
 use indexmap::IndexSet;
 
@@ -13,6 +16,8 @@ const MOST_CHILDREN: usize = 64;
 const MOST_PLACES: usize = 4096;
 /// Values remembered for one place, and names for one object.
 const MOST_REMEMBERED: usize = 32;
+/// Sets of members remembered for the inputs of one operation.
+const MOST_FORMS: usize = 256;
 
 pub(super) struct Place<'a> {
     pub pointer: Rc<str>,
@@ -59,10 +64,15 @@ pub(super) fn places(input: Raw<'_>) -> Vec<Place<'_>> {
 pub(super) struct Siblings {
     values: HashMap<String, IndexSet<Rc<str>>>,
     names: HashMap<String, IndexSet<String>>,
+    /// The sets of members that whole inputs have.
+    forms: IndexSet<BTreeSet<String>>,
 }
 
 impl Siblings {
     pub fn add(&mut self, input: Raw<'_>) {
+        if self.forms.len() < MOST_FORMS {
+            self.forms.insert(form(input));
+        }
         for place in places(input) {
             let pattern = pattern(&place.pointer);
             if place.value.kind() == Kind::Object {
@@ -82,8 +92,20 @@ impl Siblings {
         self.values.get(&pattern(pointer)).into_iter().flatten().map(AsRef::as_ref)
     }
 
-    /// The members that seeds have in the object at a place.
-    pub fn names(&self, pointer: &str) -> impl Iterator<Item = &str> {
-        self.names.get(&pattern(pointer)).into_iter().flatten().map(String::as_str)
+    /// The members that seeds have in the object at a place. An operation may take inputs of several
+    /// forms, so a whole input is offered only those of seeds that have at least half of its own.
+    pub fn names(&self, place: &Place<'_>) -> impl Iterator<Item = &str> {
+        let alike = place.pointer.is_empty().then(|| {
+            let own = form(place.value);
+            Vec::from_iter(self.forms.iter().filter(|other| 2 * own.intersection(other).count() >= own.len()))
+        });
+        let names = self.names.get(&pattern(&place.pointer)).into_iter().flatten().map(String::as_str);
+        names.filter(move |name| {
+            alike.as_ref().is_none_or(|alike| alike.iter().any(|form| form.contains(*name)))
+        })
     }
+}
+
+fn form(input: Raw<'_>) -> BTreeSet<String> {
+    input.children().take(MOST_CHILDREN).map(|member| member.key.token().into_owned()).collect()
 }

@@ -183,7 +183,7 @@ impl Surroundings<'_> {
         let Place { pointer, value, .. } = self.place;
         let is_lacking = |name: &&str| value.kind() == Kind::Object && value.get(name).is_none();
         let mut variations = Vec::new();
-        for member in self.siblings.names(pointer).filter(is_lacking).map(|name| below(pointer, name)) {
+        for member in self.siblings.names(self.place).filter(is_lacking).map(|name| below(pointer, name)) {
             let values = self.siblings.values(&member).take(MOST_ITEMS);
             variations.extend(values.map(|value| vec![Change::new(member.as_str(), Some(value))]));
         }

@@ -279,7 +279,10 @@ impl Filler<'_> {
                     if self.options.replace { "" } else { "; `--replace` corrects what is already written" };
                 let actual = first.actual.as_ref().map_or("absent", |value| value.get());
                 let actual = excerpt(actual);
-                Some(format!("the case would fail, as `{}` is {actual} in the answer{advice}", first.pointer))
+                Some(match first.pointer.as_str() {
+                    "" => format!("the case would fail, as the answer is {actual}{advice}"),
+                    pointer => format!("the case would fail, as `{pointer}` is {actual} in the answer{advice}"),
+                })
             }
             _ => None,
         };
