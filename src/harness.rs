@@ -68,6 +68,9 @@ impl Harness {
     }
 
     /// Runs every case and returns the results. It reads no arguments and prints nothing.
+    ///
+    /// Live scenarios need an implementation with a `launcher` here: the reference node starts by
+    /// running this program again, which only [`Harness::run`] answers.
     pub fn report(self) -> Result<Report, SetupError> {
         let (project, paths, subjects) = self.open()?;
         let plan = Plan::load(&project, &paths, Hashing::Record);
