@@ -20,6 +20,22 @@ use crate::suites::meshline::protocol::{
     network::Bound,
 };
 
+/// The latest result of a step on the curve. Such steps are slow, and the cases of a file share their key.
+struct Latest<K, V>(RefCell<Option<(K, V)>>);
+
+impl<K: Clone + PartialEq, V: Copy> Latest<K, V> {
+    const fn new() -> Self {
+        Self(RefCell::new(None))
+    }
+
+    fn get(&self, key: &K, compute: impl FnOnce() -> V) -> V {
+        match &mut *self.0.borrow_mut() {
+            Some((known, value)) if known == key => *value,
+            latest => latest.insert((key.clone(), compute())).1,
+        }
+    }
+}
+
 /// The one way in which vector files make account and relay signatures.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(inline)]
@@ -59,14 +75,8 @@ impl PrivateKey for AccountPrivateKey {
     type Public = AccountPublicKey;
 
     fn public_key(&self) -> AccountPublicKey {
-        // Deriving costs more than verifying, and the cases of a file share their key.
-        thread_local! {
-            static LATEST: RefCell<Option<(SecretKey, AccountPublicKey)>> = const { RefCell::new(None) };
-        }
-        LATEST.with_borrow_mut(|latest| match latest {
-            Some((private, public)) if *private == self.0 => *public,
-            _ => latest.insert((self.0.clone(), AccountPublicKey(self.0.public_key()))).1,
-        })
+        thread_local!(static DERIVED: Latest<SecretKey, AccountPublicKey> = const { Latest::new() });
+        DERIVED.with(|derived| derived.get(&self.0, || AccountPublicKey(self.0.public_key())))
     }
 
     /// With the RFC 6979 nonce, and S as computed (push guide).
@@ -109,7 +119,8 @@ impl PublicKey for AccountPublicKey {
     fn parse(text: &str) -> Option<Self> {
         // p256 would also read a "compact" point of this length, whose tag is 5.
         let point = base64url::decode_array::<33>(text).filter(|point| matches!(point[0], 2 | 3))?;
-        p256::PublicKey::from_sec1_bytes(&point).ok().map(Self)
+        thread_local!(static DECOMPRESSED: Latest<[u8; 33], Option<AccountPublicKey>> = const { Latest::new() });
+        DECOMPRESSED.with(|keys| keys.get(&point, || p256::PublicKey::from_sec1_bytes(&point).ok().map(Self)))
     }
 
     fn text(&self) -> String {
