@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from shlex import join
 
@@ -99,6 +100,7 @@ class Benchmark:
         requests = self.save(self.vecrun("requests", file), "requests.jsonl")
         answers = self.save(Command([*ADAPTER], stdin=requests), f"{count}.jsonl")
         report = self.save(self.vecrun("run", file, "--format=json"), f"{count}-report.json")
+        explore = self.vecrun("explore", file, "--impl-cmd", join(ADAPTER), "--tries=5000", "--seconds=600")
         formats = ("json", "junit", "markdown", "html")
         return {
             "`run`, one file": self.vecrun("run", file),
@@ -113,6 +115,8 @@ class Benchmark:
             "`requests`": self.vecrun("requests", file),
             "`lint`": self.vecrun("lint", file),
             "`fill`": self.vecrun("fill", f"{count}-unfilled.json", "--out=filled.json"),
+            # The adapter knows only the rules that the vectors touch, so there are disagreements to find.
+            "`explore`, 5,000 tries": replace(explore, status=1),
         }
 
     def print_races(self) -> None:

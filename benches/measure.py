@@ -14,6 +14,7 @@ class Command:
     environment: dict[str, str] = field(default_factory=dict)
     stdin: Path = Path(os.devnull)
     folder: Path | None = None
+    status: int = 0
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Cost:
 
 
 def run_once(command: Command, log: Path) -> Cost:
-    """The cost of one run, which must succeed. Its output goes to `log`."""
+    """The cost of one run, which must end with the command's status. Its output goes to `log`."""
     with command.stdin.open("rb") as stdin, log.open("wb") as output:
         started = time.perf_counter()
         process = subprocess.Popen(
@@ -40,7 +41,7 @@ def run_once(command: Command, log: Path) -> Cost:
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
+    if process.returncode != command.status:
         raise SystemExit(f"{command.arguments} exited with {process.returncode}:\n{log.read_text()[-2000:]}")
     return Cost(seconds, usage.ru_maxrss / 1024)
 

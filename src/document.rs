@@ -14,8 +14,8 @@ use crate::{
 
 /// Arrays and objects longer than this are indexed, so that many look-ups do not each scan them.
 const INDEXED_BYTES: usize = 2048;
-/// A file longer than this is indexed on a second thread while its syntax is checked.
-const CONCURRENT_BYTES: usize = 4 << 20;
+/// From this length on, a text's syntax is checked on a second thread. Fuzzing always takes that way.
+const CONCURRENT_BYTES: usize = if cfg!(fuzzing) { 1 } else { 2 << 20 };
 /// The distance between remembered positions. Lines would not do: a file may be one line.
 const CHECKPOINT_BYTES: usize = 1024;
 
@@ -55,25 +55,29 @@ struct Index {
 }
 
 impl Document {
-    /// Fails with the position and cause of the first syntax error.
-    pub fn parse(path: String, text: String) -> Result<Self, (Location, String)> {
+    /// The document and what `survey` makes of it, or the position and cause of the first syntax error.
+    ///
+    /// A large text is surveyed while its syntax is still being checked. So `survey` may be given one that
+    /// is not JSON, of which it may make nonsense, but at which it must not panic.
+    pub fn parse<T>(
+        path: String,
+        text: String,
+        survey: impl FnOnce(&Self) -> T,
+    ) -> Result<(Self, T), (Location, String)> {
         let document = Self { path, text, indexes: RwLock::default(), checkpoints: OnceLock::new() };
-        let error = thread::scope(|scope| {
-            // Indexing does no harm to a text that proves not to be JSON, so it need not wait.
-            if document.text.len() > CONCURRENT_BYTES {
-                scope.spawn(|| document.index_top_levels());
-            }
-            Raw::parse(&document.text).err()
-        });
-        match error {
-            None => Ok(document),
-            Some(error) => Err(document.explain(&error)),
-        }
-    }
-
-    fn index_top_levels(&self) {
-        for child in self.children(self.root()) {
-            self.index(child.value, None);
+        let check = || Raw::parse(&document.text).map(drop);
+        let surveyed = if document.text.len() < CONCURRENT_BYTES {
+            check().map(|()| survey(&document))
+        } else {
+            thread::scope(|scope| {
+                let checking = scope.spawn(check);
+                let surveyed = survey(&document);
+                checking.join().expect("serde_json does not panic").map(|()| surveyed)
+            })
+        };
+        match surveyed {
+            Ok(surveyed) => Ok((document, surveyed)),
+            Err(error) => Err(document.explain(&error)),
         }
     }
 

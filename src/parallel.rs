@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     sync::{
+        LazyLock,
         atomic::{AtomicUsize, Ordering},
         mpsc,
     },
@@ -10,7 +11,9 @@ use std::{
 };
 
 pub(crate) fn cores() -> usize {
-    thread::available_parallelism().map_or(1, usize::from)
+    // Finding out takes some twenty system calls.
+    static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+    *CORES
 }
 
 /// Like [`in_order`] on every core, for items that are each too quick to be worth a hand-over.

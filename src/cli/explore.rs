@@ -27,7 +27,7 @@ use crate::{
     problem::{excerpt, printable},
     process::interrupt,
     project::{Project, REFERENCE},
-    report::{Difference, text::window},
+    report::text,
     subject::Subject,
 };
 
@@ -160,15 +160,6 @@ fn totals(exploration: &Exploration) -> String {
     )
 }
 
-/// The two values, each cut to the part around the place where they part.
-fn around_difference(difference: &Difference) -> [String; 2] {
-    let sides = [&difference.expected, &difference.actual]
-        .map(|side| side.as_ref().map_or("absent", |value| value.get()));
-    let shared = sides[0].chars().zip(sides[1].chars()).take_while(|(a, b)| a == b).count();
-    let start = if shared > VALUE_CHARS / 2 { shared - VALUE_CHARS / 4 } else { 0 };
-    sides.map(|side| window(side, start, VALUE_CHARS))
-}
-
 fn report(exploration: &Exploration, [baseline, other]: &[String; 2], out: &mut dyn Write) -> io::Result<()> {
     let Exploration { findings, unused_seeds, differing_seeds, .. } = exploration;
     let mut lines = vec![format!("baseline: {baseline}"), format!("   other: {other}")];
@@ -184,7 +175,7 @@ fn report(exploration: &Exploration, [baseline, other]: &[String; 2], out: &mut 
         }
         lines.push(format!("  {id}: {}", example.description));
         for difference in example.differences.iter().take(MOST_SHOWN) {
-            let [expected, actual] = around_difference(difference);
+            let [expected, actual] = text::sides(difference, VALUE_CHARS);
             lines.push(format!("    {}: baseline {expected}, other {actual}", difference.pointer));
         }
     }

@@ -245,24 +245,32 @@ fn first_byte_mark(word: u64, byte: u8) -> u64 {
 fn end_of_value(bytes: &[u8], start: usize) -> usize {
     match bytes[start] {
         b'"' => end_of_string(bytes, start),
-        b'{' | b'[' => {
-            let mut depth = 0_usize;
-            let mut at = start;
-            while let Some(byte) = bytes.get(at) {
-                at += 1;
-                match byte {
-                    b'"' => at = end_of_string(bytes, at - 1),
-                    b'{' | b'[' => depth += 1,
-                    b'}' | b']' if depth == 1 => break,
-                    b'}' | b']' => depth -= 1,
-                    _ => {}
-                }
-            }
-            at
-        }
+        b'{' => end_of_container(bytes, start, b'{', b'}'),
+        b'[' => end_of_container(bytes, start, b'[', b']'),
         _ => {
             let ends = |byte: &u8| is_separator(*byte) || matches!(byte, b'}' | b']');
             bytes[start..].iter().position(ends).map_or(bytes.len(), |length| start + length)
         }
     }
+}
+
+/// The offset after the bracket that closes the one at `start`.
+///
+/// Only brackets of that kind can matter, so this leaps from one to the next, and counts the quotes
+/// on the way to know which of them lie inside strings.
+fn end_of_container(bytes: &[u8], start: usize, open: u8, close: u8) -> usize {
+    let (mut at, mut depth, mut in_string) = (start, 0_usize, false);
+    while let Some(leap) = bytes.get(at..).and_then(|rest| memchr::memchr3(open, close, b'\\', rest)) {
+        in_string ^= memchr::memchr_iter(b'"', &bytes[at..at + leap]).count() % 2 == 1;
+        let byte = bytes[at + leap];
+        at += leap + 1;
+        match byte {
+            b'\\' => at += 1,
+            _ if in_string => {}
+            _ if byte == open => depth += 1,
+            _ if depth == 1 => return at,
+            _ => depth -= 1,
+        }
+    }
+    bytes.len()
 }

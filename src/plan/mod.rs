@@ -128,19 +128,20 @@ impl<'p> VectorFile<'p> {
     ) -> Self {
         let sha256 = (hashing == Hashing::Record).then(|| hex::encode(Sha256::digest(&bytes)));
         let file = Self { sha256, ..Self::empty(label, path) };
-        let document = json::decode(bytes).map_err(|error| (None, error.to_string())).and_then(|text| {
-            Document::parse(file.path.display().to_string(), text)
-                .map_err(|(location, message)| (Some(location), message))
-        });
-        let document = match document {
-            Ok(document) => document,
-            Err((location, message)) => return file.with_fault(Fault { location, message }),
+        let text = match json::decode(bytes) {
+            Ok(text) => text,
+            Err(error) => return file.with_fault(Fault { location: None, message: error.to_string() }),
         };
-        match recognise::layout_of(project, &file.label, &document) {
-            Ok(layout) => {
-                Self { cases: cases::find(&file.label, &document, layout), document: Some(document), ..file }
+        let find_cases = |document: &Document| {
+            recognise::layout_of(project, &file.label, document)
+                .map(|layout| cases::find(&file.label, document, layout))
+        };
+        match Document::parse(file.path.display().to_string(), text, find_cases) {
+            Ok((document, Ok(cases))) => Self { cases, document: Some(document), ..file },
+            Ok((document, Err(message))) => {
+                file.with_fault(Fault { location: document.location(document.root()), message })
             }
-            Err(message) => file.with_fault(Fault { location: document.location(document.root()), message }),
+            Err((location, message)) => file.with_fault(Fault { location: Some(location), message }),
         }
     }
 

@@ -45,18 +45,27 @@ fn unchecked(result: &CaseResult) -> Option<String> {
     (!result.unchecked.is_empty()).then(|| format!("unchecked: {}", result.unchecked.join(", ")))
 }
 
-fn describe(difference: &Difference) -> [String; 3] {
-    let [expected, actual] = [&difference.expected, &difference.actual]
+/// The expected and the actual value, each cut to at most `length` characters around where they part.
+pub(crate) fn sides(difference: &Difference, length: usize) -> [String; 2] {
+    let sides = [&difference.expected, &difference.actual]
         .map(|side| side.as_deref().map_or("(absent)", RawValue::get));
-    let shared = expected.chars().zip(actual.chars()).take_while(|(a, b)| a == b).count();
-    let start = if shared > VALUE_CHARS / 2 { shared - VALUE_CHARS / 4 } else { 0 };
+    let shared = sides[0].chars().zip(sides[1].chars()).take_while(|(a, b)| a == b).count();
+    let near = length.min(VALUE_CHARS);
+    sides.map(
+        |side| {
+            if shared > near / 2 { window(side, shared - near / 4, near) } else { window(side, 0, length) }
+        },
+    )
+}
+
+fn describe(difference: &Difference) -> [String; 3] {
     // A value that is all new, such as the account of a live exchange, is worth reading whole.
-    let length = if start == 0 { LINE_CHARS } else { VALUE_CHARS };
+    let [expected, actual] = sides(difference, LINE_CHARS);
     let pointer = if difference.pointer.is_empty() { "(the whole output)" } else { &difference.pointer };
     [
         format!("  {}", window(pointer, 0, LINE_CHARS)),
-        format!("    expected: {}", window(expected, start, length)),
-        format!("      actual: {}", window(actual, start, length)),
+        format!("    expected: {expected}"),
+        format!("      actual: {actual}"),
     ]
 }
 

@@ -184,3 +184,12 @@ fn names_that_are_not_utf_8_stay_apart() {
 fn an_overlong_operation_is_refused() {
     run(numbered(1).replace("echo", &"x".repeat(100_000))).assert("c0", "error", "less than 200 bytes");
 }
+
+#[test]
+fn a_large_file_that_is_cut_short_is_one_error() {
+    let text = numbered(30_000);
+    assert_eq!(
+        run(&text[..text.len() - 30]).assert("v.json", "error", "not valid JSON").statuses(),
+        ["error"]
+    );
+}
