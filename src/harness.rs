@@ -8,7 +8,7 @@ use std::{
     thread,
 };
 
-use libtest_mimic::{Arguments, Completion, Failed, Trial};
+use libtest_mimic::{Arguments, Completion, Conclusion, Failed, Trial};
 
 use crate::{
     Implementation, Operation, SetupError,
@@ -123,8 +123,6 @@ impl Harness {
 
 type TestResult = Result<Completion, Failed>;
 
-/// The runner works ahead in the background, so that adapters are pipelined; each libtest case only
-/// collects its result.
 fn run_as_tests(
     arguments: &Arguments,
     project: &Project,
@@ -144,48 +142,12 @@ fn run_as_tests(
         .map(|subject| (!is_one_vector).then(|| strays::find(project, &plan, subject)))
         .collect();
 
-    let (sender, receiver) = mpsc::channel::<TestResult>();
-    let receiver = Arc::new(Mutex::new(receiver));
-    let mut trials = Vec::new();
-    let mut selections = Vec::new();
-    for (subject, strays) in subjects.iter().zip(&strays) {
-        let prefix = prefix(subject);
-        let mut selected = Vec::new();
-        for entry in plan.entries().chain(strays.iter().flat_map(Plan::entries)) {
-            let receiver = Arc::clone(&receiver);
-            let collect = move || receiver.lock().unwrap_or_else(PoisonError::into_inner).recv()?;
-            // In a plain run the case itself says that it is ignored, and why.
-            let is_ignored = (arguments.list || arguments.ignored) && is_known_to_skip(subject, entry);
-            let trial = Trial::ignorable_test([&prefix, entry.name()].concat(), collect)
-                .with_ignored_flag(is_ignored);
-            if !arguments.list && !arguments.is_filtered_out(&trial) && !arguments.is_ignored(&trial) {
-                selected.push(entry);
-            }
-            trials.push(trial);
-        }
-        selections.push((subject, selected));
-    }
-
-    interrupt::listen();
-    let mut summary = Summary::default();
-    let conclusion = thread::scope(|scope| {
-        scope.spawn(|| {
-            let sender = sender;
-            for (subject, selected) in &selections {
-                let rerun = |entry: Entry<'_>| Some(rerun_command(&(prefix(subject) + entry.name())));
-                let most_workers = arguments.test_threads;
-                Runner { project, subject, detail: Detail::Brief, most_workers, rerun: &rerun }.run(
-                    selected,
-                    |result| {
-                        summary.add(result.status);
-                        sender.send(test_result(&result)).ok();
-                    },
-                );
-            }
-        });
-        // One thread takes the results in the order in which they are sent.
-        libtest_mimic::run(&Arguments { test_threads: Some(1), ..arguments.clone() }, trials)
+    let tests = subjects.iter().zip(&strays).map(|(subject, strays)| {
+        (subject, plan.entries().chain(strays.iter().flat_map(Plan::entries)).collect())
     });
+    let (conclusion, summary) = run_beside_libtest(arguments, project, &tests.collect::<Vec<_>>());
+    // The program is about to end, and freeing a large plan piece by piece would only delay that.
+    std::mem::forget(plan);
 
     if summary.partial > 0 {
         eprintln!(
@@ -199,6 +161,63 @@ fn run_as_tests(
         return ExitCode::FAILURE;
     }
     conclusion.exit_code()
+}
+
+/// The runner works ahead in the background, so that adapters are pipelined; each libtest case only
+/// collects its result.
+fn run_beside_libtest(
+    arguments: &Arguments,
+    project: &Project,
+    tests: &[(&Subject, Vec<Entry<'_>>)],
+) -> (Conclusion, Summary) {
+    let (sender, receiver) = mpsc::channel::<TestResult>();
+    let receiver = Arc::new(Mutex::new(receiver));
+    let trial = |subject: &Subject, entry: Entry<'_>| {
+        let receiver = Arc::clone(&receiver);
+        let collect = move || receiver.lock().unwrap_or_else(PoisonError::into_inner).recv()?;
+        // In a plain run the case itself says that it is ignored, and why.
+        let is_ignored = (arguments.list || arguments.ignored) && is_known_to_skip(subject, entry);
+        Trial::ignorable_test(test_name(subject, entry), collect).with_ignored_flag(is_ignored)
+    };
+    let runs_all =
+        arguments.filter.is_none() && arguments.skip.is_empty() && !arguments.ignored && !arguments.bench;
+    let runs = |trial: Trial| !arguments.is_filtered_out(&trial) && !arguments.is_ignored(&trial);
+
+    interrupt::listen();
+    let mut summary = Summary::default();
+    let conclusion = thread::scope(|scope| {
+        scope.spawn(|| {
+            let sender = sender;
+            for (subject, entries) in tests.iter().filter(|_| !arguments.list) {
+                let selected: Vec<_> = entries
+                    .iter()
+                    .copied()
+                    .filter(|entry| runs_all || runs(trial(subject, *entry)))
+                    .collect();
+                let rerun = |entry: Entry<'_>| Some(rerun_command(&test_name(subject, entry)));
+                let runner = Runner {
+                    project,
+                    subject,
+                    detail: Detail::Brief,
+                    most_workers: arguments.test_threads,
+                    rerun: &rerun,
+                };
+                runner.run(&selected, |result| {
+                    summary.add(result.status);
+                    sender.send(test_result(&result)).ok();
+                });
+            }
+        });
+        let trials =
+            tests.iter().flat_map(|(subject, entries)| entries.iter().map(|entry| trial(subject, *entry)));
+        // One thread takes the results in the order in which they are sent.
+        libtest_mimic::run(&Arguments { test_threads: Some(1), ..arguments.clone() }, trials.collect())
+    });
+    (conclusion, summary)
+}
+
+fn test_name(subject: &Subject, entry: Entry<'_>) -> String {
+    prefix(subject) + entry.name()
 }
 
 /// What stands before a case's name in the name of its test.

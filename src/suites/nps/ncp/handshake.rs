@@ -94,7 +94,7 @@ pub(crate) enum Payload {
 }
 
 fn payload<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Payload>, D::Error> {
-    let text = Box::<RawValue>::deserialize(deserializer)?;
+    let text = <&RawValue>::deserialize(deserializer)?;
     // serde would also fill a struct from an array.
     let hello = serde_json::from_str(text.get()).ok().filter(|_| text.get().starts_with('{'));
     Ok(Some(hello.map_or(Payload::Malformed, Payload::Hello)))
