@@ -5,7 +5,7 @@ use std::{collections::HashMap, path::Path};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{SetupError, config, json, report::Difference};
+use crate::{SetupError, config, json, plan::Entry, problem::did_you_mean, report::Difference};
 
 /// A case that is expected to fail. It still runs, and must fail as is said here.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -99,4 +99,10 @@ pub(crate) fn endings(case: &str) -> impl Iterator<Item = &str> {
     let starts =
         file.match_indices('/').chain(case.match_indices("::")).map(|(at, separator)| at + separator.len());
     std::iter::once(0).chain(starts).map(|start| &case[start..])
+}
+
+/// A "did you mean" for a name that none of `cases` has.
+pub(crate) fn nearest_case<'a>(name: &str, cases: impl Iterator<Item = Entry<'a>>) -> String {
+    // Advice is not worth a long wait in a large plan.
+    did_you_mean(name, cases.take(1000).flat_map(|entry| endings(entry.name())))
 }

@@ -10,7 +10,7 @@ use std::{
 
 use crate::{
     implementation::Recorded,
-    known_failures::endings,
+    known_failures::nearest_case,
     parallel,
     plan::{Body, Case, Entry, Fault, Hashing, Plan, VectorFile},
     problem::{Location, did_you_mean, printable},
@@ -49,7 +49,7 @@ pub(crate) fn find<'p>(project: &'p Project, plan: &Plan<'_>, subject: &Subject)
     }
 
     for (name, list) in unmet {
-        let advice = did_you_mean(name, plan.entries().take(1000).flat_map(|entry| endings(entry.name())));
+        let advice = nearest_case(name, plan.entries());
         let message =
             format!("stale known failure: no case is named `{name}`, or each has a longer entry{advice}");
         add(list, name.to_owned(), Fault { location: None, message });

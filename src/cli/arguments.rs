@@ -7,9 +7,10 @@ use clap::Args;
 use super::Failure;
 use crate::{
     config::{ImplementationConfig, Seconds},
+    known_failures::nearest_case,
     layout::written::{TextOr, TextOrList},
     plan::{Entry, Hashing, Plan},
-    problem::{did_you_mean, shell_word},
+    problem::shell_word,
     project::{Overrides, Project},
     subject::Subject,
 };
@@ -79,10 +80,10 @@ impl Selection {
     ) -> Result<(), Failure> {
         let is_idle = |filter: &&String| !entries.clone().any(|entry| self.matches(filter, entry));
         let Some(filter) = self.filters.iter().find(is_idle) else { return Ok(()) };
-        let names = entries.take(1000).flat_map(|entry| crate::known_failures::endings(entry.name()));
+
         Err(Failure::Failed(format!(
             "nothing was checked: no case matches `{filter}`{}",
-            did_you_mean(filter, names)
+            nearest_case(filter, entries)
         )))
     }
 

@@ -22,9 +22,9 @@ use crate::{
     implementation::Outcome,
     json::Raw,
     judge::{self, Judge},
-    known_failures::endings,
+    known_failures::{endings, nearest_case},
     plan::{Entry, Hashing, NoRequest, Plan},
-    problem::{Location, did_you_mean, printable},
+    problem::{Location, printable},
     process::interrupt,
     project::Project,
     report::{CaseResult, text},
@@ -131,8 +131,7 @@ fn find<'a>(plan: &'a Plan<'a>, wanted: &str) -> Result<Entry<'a>, Failure> {
             let broken = plan.entries().filter(|entry| entry.is_broken_file());
             let unread: String =
                 broken.map(|entry| format!("\n{} could not be read", entry.name())).collect();
-            let advice =
-                did_you_mean(wanted, plan.entries().take(1000).flat_map(|entry| endings(entry.name())));
+            let advice = nearest_case(wanted, plan.entries());
             Err(Failure::Failed(format!("no case matches `{wanted}`{advice}{unread}")))
         }
     }
