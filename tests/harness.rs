@@ -4,6 +4,7 @@ mod common;
 
 use std::{
     env,
+    fs::{self, File},
     process::{Command, ExitCode},
 };
 
@@ -32,6 +33,8 @@ fn main() -> ExitCode {
         ("skips_and_known_failures_are_ignored", skips_and_known_failures_are_ignored),
         ("skipping_everything_fails", skipping_everything_fails),
         ("no_vectors_is_a_failure", no_vectors_is_a_failure),
+        ("nextest_cases_need_only_the_listing", nextest_cases_need_only_the_listing),
+        ("a_case_that_nextest_cannot_find_fails", a_case_that_nextest_cannot_find_fails),
         #[cfg(unix)]
         ("listing_starts_no_adapter_and_a_run_only_one", listing_starts_no_adapter_and_a_run_only_one),
     ];
@@ -51,7 +54,8 @@ fn target(project: &Project, role: &str, arguments: &[&str]) -> Command {
         .current_dir(project.path(""))
         .env(ROLE, role)
         .env_remove("VECRUN_PATH")
-        .env_remove("NEXTEST");
+        .env_remove("NEXTEST")
+        .env_remove("NEXTEST_RUN_ID");
     command
 }
 
@@ -120,6 +124,53 @@ fn skipping_everything_fails() {
 fn no_vectors_is_a_failure() {
     test(&Project::new(), "configured", &[]).assert(101, "cannot read");
     test(&Project::new().with("runner.toml", "paths = []"), "configured", &[]).assert(2, "`paths` is empty");
+}
+
+/// One test, since a program has one listing at a time.
+fn nextest_cases_need_only_the_listing() {
+    let project = right_and_wrong().with("runner.toml", "");
+    let in_run = |run: &str, arguments: &[&str]| {
+        Finished::of(target(&project, "closures", arguments).env("NEXTEST", "1").env("NEXTEST_RUN_ID", run))
+    };
+    let case = |run: &str, id: &str| in_run(run, &["--exact", &format!("mine::vectors/v.json::{id}")]);
+    let explanation = |finished: Finished| finished.stdout.split_once("test result").unwrap().0.to_owned();
+    let from_the_file = explanation(case("first", "wrong"));
+    in_run("first", &["--list"]).assert(0, "v.json::right: test");
+
+    // A file that looks unchanged, but of which nothing can be read.
+    let path = project.path("vectors/v.json");
+    let listed = fs::metadata(&path).unwrap();
+    let blank = |modified| {
+        fs::write(&path, " ".repeat(listed.len() as usize)).unwrap();
+        File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+    };
+    blank(listed.modified().unwrap());
+    case("first", "right").assert(0, "1 passed; 0 failed");
+    case("first", "wrong").assert(101, "v.json:9:5");
+    assert_eq!(explanation(case("first", "wrong")), from_the_file);
+
+    case("second", "right").assert(1, "has gone");
+    blank(std::time::UNIX_EPOCH);
+    case("first", "right").assert(1, "has gone");
+    blank(listed.modified().unwrap());
+    project.write("runner.toml", "# changed");
+    case("first", "right").assert(1, "has gone");
+
+    project.write("vectors/v.json", vector_file("echo", &[("right", json!(1), json!(1))]));
+    in_run("third", &["--list"]);
+    let listing = env::current_exe().unwrap().with_extension("listing");
+    let whole = fs::read(&listing).unwrap();
+    for cut in [0, 3, whole.len() / 2, whole.len() - 1] {
+        fs::write(&listing, &whole[..cut]).unwrap();
+        case("third", "right").assert(0, "1 passed; 0 failed");
+    }
+}
+
+fn a_case_that_nextest_cannot_find_fails() {
+    let project = right_and_wrong();
+    let mut command = target(&project, "closures", &["--exact", "mine::vectors/v.json::renamed"]);
+    Finished::of(&mut command).assert(0, "0 passed");
+    Finished::of(command.env("NEXTEST", "1")).assert(1, "this case has gone since it was listed");
 }
 
 #[cfg(unix)]

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
 use super::{Kind, Raw, quote};
 
 /// A private copy that costs only as much as is changed: the rest stays text.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum Tree<'a> {
-    Text(Raw<'a>),
+    Text(#[serde(borrow)] Raw<'a>),
     Array(Vec<Tree<'a>>),
     Object(IndexMap<Cow<'a, str>, Tree<'a>>),
     /// In an expectation: any one of this array's items.

@@ -1,6 +1,7 @@
 //! The cases that there are to run: files found, read, recognised and indexed.
 
 mod cases;
+mod detached;
 pub(crate) mod files;
 mod names;
 mod recognise;
@@ -9,6 +10,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use sha2::{Digest, Sha256};
 
+pub(crate) use self::detached::Detached;
 use self::files::Source;
 use crate::{
     document::{Document, Span},
@@ -49,6 +51,7 @@ pub(crate) struct Case<'p> {
 
 pub(crate) enum Body<'p> {
     Vector(Vector<'p>),
+    Detached(Box<Detached<'p>>),
     /// A fault that stands in for whatever it hides.
     Broken(Box<Fault>),
 }
@@ -104,7 +107,7 @@ impl<'p> Plan<'p> {
 
     /// Every case, in order.
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> + Clone {
-        self.files.iter().flat_map(|file| file.cases.iter().map(move |case| Entry { file, case }))
+        self.files.iter().flat_map(VectorFile::entries)
     }
 }
 
@@ -150,6 +153,10 @@ impl<'p> VectorFile<'p> {
         Self { label, path, sha256: None, document: None, cases: Vec::new() }
     }
 
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> + Clone {
+        self.cases.iter().map(|case| Entry { file: self, case })
+    }
+
     fn with_fault(mut self, fault: Fault) -> Self {
         self.cases.push(Case { name: self.label.clone(), body: Body::Broken(Box::new(fault)) });
         self
@@ -177,12 +184,16 @@ impl<'a> Entry<'a> {
     }
 
     pub fn operation(self) -> Option<&'a str> {
-        self.vector().map(|(vector, _)| &*vector.operation)
+        match &self.case.body {
+            Body::Vector(vector) => Some(&vector.operation),
+            Body::Detached(detached) => Some(&detached.operation),
+            Body::Broken(_) => None,
+        }
     }
 
     /// Whether this stands for a whole file, whose cases are therefore unknown.
     pub fn is_broken_file(self) -> bool {
-        self.vector().is_none() && self.case.name == self.file.label
+        matches!(self.case.body, Body::Broken(_)) && self.case.name == self.file.label
     }
 
     /// Whether this is a whole file or an unread part of one, and so may stand for any cases.
@@ -191,7 +202,7 @@ impl<'a> Entry<'a> {
         matches!(self.case.body, Body::Broken(_)) && (own.is_empty() || own.starts_with("::/"))
     }
 
-    /// The case and its view of the file, unless it is broken.
+    /// The case and its view of the file, unless it is broken or detached.
     pub fn vector(self) -> Option<(&'a Vector<'a>, Scope<'a>)> {
         let (Body::Vector(vector), Some(document)) = (&self.case.body, &self.file.document) else {
             return None;
@@ -200,11 +211,10 @@ impl<'a> Entry<'a> {
     }
 
     pub fn resolve(self) -> Result<Resolved<'a>, NoRequest> {
-        let Some((vector, scope)) = self.vector() else {
-            let Body::Broken(fault) = &self.case.body else {
-                unreachable!("a file with vectors has a document")
-            };
-            return Err(NoRequest::Broken(vec![Fault::clone(fault)]));
+        let (vector, scope) = match &self.case.body {
+            Body::Vector(_) => self.vector().expect("a file with vectors has a document"),
+            Body::Detached(detached) => return Ok(detached.resolved()),
+            Body::Broken(fault) => return Err(NoRequest::Broken(vec![Fault::clone(fault)])),
         };
         resolve::resolve(&scope, vector.section, vector.claims, &vector.operation).map_err(
             |cause| match cause {
@@ -225,11 +235,15 @@ impl<'a> Entry<'a> {
     pub fn location(self) -> Option<Location> {
         match &self.case.body {
             Body::Broken(fault) => fault.location.clone(),
+            Body::Detached(detached) => detached.location.clone(),
             Body::Vector(_) => self.vector().and_then(|(_, scope)| scope.document.location(scope.case)),
         }
     }
 
     pub fn description(self) -> Option<String> {
+        if let Body::Detached(detached) = &self.case.body {
+            return detached.description.clone();
+        }
         let (vector, scope) = self.vector()?;
         Some(scope.value(vector.section.description.as_ref()?).ok()??.label().into_owned())
     }

@@ -4,6 +4,8 @@ mod assemble;
 mod edit;
 mod scope;
 
+use serde::{Deserialize, Serialize};
+
 use self::assemble::Assembler;
 pub(crate) use self::scope::{Found, Scope};
 use crate::{
@@ -25,8 +27,9 @@ pub(crate) struct Resolved<'a> {
     pub idle_edits: Vec<Problem<'a>>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Expectation<'a> {
+    #[serde(borrow)]
     pub value: Tree<'a>,
     /// Other outputs that will do.
     pub alternatives: Vec<Tree<'a>>,

@@ -1,4 +1,4 @@
-//! The entry point for another crate's tests: one libtest case a vector and implementation.
+//! Cases as libtest's tests: their names, their selection and their results.
 
 use std::{
     env,
@@ -10,132 +10,41 @@ use std::{
 
 use libtest_mimic::{Arguments, Completion, Conclusion, Failed, Trial};
 
+use super::{
+    PATH_VARIABLE,
+    listing::{self, Listing},
+};
 use crate::{
-    Implementation, Operation, SetupError,
     plan::{Entry, Hashing, Plan},
     problem::{printable, shell_word},
     process::interrupt,
-    project::{Overrides, Project},
-    report::{CaseResult, Report, Status, Summary, text},
+    project::Project,
+    report::{CaseResult, Status, Summary, text},
     runner::{Detail, Runner},
     strays,
     subject::Subject,
 };
 
-/// Replaces the configured paths; several are joined as in `PATH`.
-const PATH_VARIABLE: &str = "VECRUN_PATH";
-
-/// Runs a project's vectors from Rust.
-///
-/// It reads the nearest `runner.toml`, if there is one. It judges the implementations that are
-/// registered here or named there; with none, the reference.
-#[derive(Default)]
-#[must_use]
-pub struct Harness {
-    overrides: Overrides,
-    paths: Vec<PathBuf>,
-    implementations: Vec<Arc<dyn Implementation>>,
-}
-
-impl Harness {
-    /// A harness for the configured paths, by default the folder `vectors`.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Uses this configuration instead of the nearest `runner.toml`.
-    pub fn config(mut self, path: impl Into<PathBuf>) -> Self {
-        self.overrides.config = Some(path.into());
-        self
-    }
-
-    /// Runs this file or folder, and any other given here, instead of the configured paths.
-    pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
-        self.paths.push(path.into());
-        self
-    }
-
-    /// Adds an evaluator to the reference, for which a vector of an unknown operation is an error.
-    pub fn operation(mut self, operation: Operation) -> Self {
-        self.overrides.operations.push(operation);
-        self
-    }
-
-    /// Judges an implementation. `[implementations.NAME]` in `runner.toml` may list its known failures.
-    pub fn implementation(mut self, implementation: impl Implementation + 'static) -> Self {
-        self.implementations.push(Arc::new(implementation));
-        self
-    }
-
-    /// Runs every case and returns the results. It reads no arguments and prints nothing.
-    ///
-    /// Live scenarios need an implementation with a `launcher` here: the reference node starts by
-    /// running this program again, which only [`Harness::run`] answers.
-    pub fn report(self) -> Result<Report, SetupError> {
-        let (project, paths, subjects) = self.open()?;
-        let plan = Plan::load(&project, &paths, Hashing::Record);
-        let mut report = Report::new(&plan, subjects.iter().map(|subject| subject.name.clone()).collect());
-        for subject in &subjects {
-            let strays = strays::find(&project, &plan, subject);
-            let entries: Vec<_> = plan.entries().chain(strays.entries()).collect();
-            let runner = Runner {
-                project: &project,
-                subject,
-                detail: Detail::Full,
-                most_workers: None,
-                rerun: &|_| None,
-            };
-            runner.run(&entries, |result| report.add(result));
-        }
-        Ok(report)
-    }
-
-    /// Acts as the `main` of a test target with `harness = false`.
-    #[must_use = "return this from `main`, or a failing run will look green"]
-    pub fn run(mut self) -> ExitCode {
-        // The player starts the reference node by running this same program.
-        #[cfg(feature = "live")]
-        if env::args_os().nth(1).is_some_and(|first| first == crate::node_l2::player::REFERENCE_NODE) {
-            return crate::node_l2::node::main(env::args().skip(2));
-        }
-        let arguments = Arguments::from_args();
-        if let Some(paths) = env::var_os(PATH_VARIABLE).filter(|paths| !paths.is_empty()) {
-            self.paths = env::split_paths(&paths).collect();
-        }
-        match self.open() {
-            Ok((project, paths, subjects)) => run_as_tests(&arguments, &project, &paths, &subjects),
-            Err(error) => {
-                eprintln!("error: {error}");
-                ExitCode::from(2)
-            }
-        }
-    }
-
-    fn open(self) -> Result<(Project, Vec<PathBuf>, Vec<Subject>), SetupError> {
-        let project = Project::open(self.overrides)?;
-        let paths = if self.paths.is_empty() { project.configured_paths() } else { self.paths };
-        let names = Subject::default_names(&project, &self.implementations);
-        let subjects = names.iter().map(|name| Subject::named(&project, name, &self.implementations));
-        let subjects = subjects.collect::<Result<_, _>>()?;
-        Ok((project, paths, subjects))
-    }
-}
-
 type TestResult = Result<Completion, Failed>;
 
-fn run_as_tests(
+pub(super) fn run(
     arguments: &Arguments,
     project: &Project,
     paths: &[PathBuf],
     subjects: &[Subject],
 ) -> ExitCode {
-    // nextest starts a process for each case, which should read no file but that case's.
     let exact = arguments.filter.as_deref().filter(|_| arguments.exact);
     let wanted = exact.map(|name| {
         let prefixes = subjects.iter().filter(|subject| !subject.is_reference()).map(prefix);
         prefixes.filter_map(|prefix| name.strip_prefix(&prefix)).min_by_key(|rest| rest.len()).unwrap_or(name)
     });
-    let plan = Plan::load_for(project, paths, wanted.as_slice(), Hashing::Skip);
+    let listing = Listing::of_this_run(project, paths);
+    let record = listing.as_ref().zip(wanted).and_then(|(listing, name)| listing.record(name));
+    let plan = record.as_deref().and_then(listing::plan);
+    let plan = plan.unwrap_or_else(|| Plan::load_for(project, paths, wanted.as_slice(), Hashing::Skip));
+    if let Some(listing) = listing.filter(|_| arguments.list && !arguments.ignored) {
+        listing.save(&plan);
+    }
     let is_one_vector = wanted.is_some_and(|name| plan.entries().any(|entry| entry.name() == name));
     let strays: Vec<_> = subjects
         .iter()
@@ -155,9 +64,14 @@ fn run_as_tests(
             summary.partial
         );
     }
-    // Under nextest this process is one case of a run, not the run.
-    if summary.skip > 0 && summary.skip == summary.total() && env::var_os("NEXTEST").is_none() {
+    // Under nextest this process is one case of a run, which must go on if that case is skipped.
+    let is_under_nextest = env::var_os("NEXTEST").is_some();
+    if !is_under_nextest && summary.skip > 0 && summary.skip == summary.total() {
         eprintln!("error: nothing was checked: every selected case was skipped");
+        return ExitCode::FAILURE;
+    }
+    if is_under_nextest && exact.is_some() && !arguments.list && summary.total() == 0 {
+        eprintln!("error: nothing was checked: this case has gone since it was listed");
         return ExitCode::FAILURE;
     }
     conclusion.exit_code()
@@ -183,10 +97,9 @@ fn run_beside_libtest(
         arguments.filter.is_none() && arguments.skip.is_empty() && !arguments.ignored && !arguments.bench;
     let runs = |trial: Trial| !arguments.is_filtered_out(&trial) && !arguments.is_ignored(&trial);
 
-    interrupt::listen();
     let mut summary = Summary::default();
     let conclusion = thread::scope(|scope| {
-        scope.spawn(|| {
+        let judge_all = || {
             let sender = sender;
             for (subject, entries) in tests.iter().filter(|_| !arguments.list) {
                 let selected: Vec<_> = entries
@@ -207,7 +120,14 @@ fn run_beside_libtest(
                     sender.send(test_result(&result)).ok();
                 });
             }
-        });
+        };
+        // Threads would cost more than one case does, and it has no results to save from Ctrl-C.
+        if arguments.exact && arguments.filter.is_some() {
+            judge_all();
+        } else {
+            interrupt::listen();
+            scope.spawn(judge_all);
+        }
         let trials =
             tests.iter().flat_map(|(subject, entries)| entries.iter().map(|entry| trial(subject, *entry)));
         // One thread takes the results in the order in which they are sent.
