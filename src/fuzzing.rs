@@ -9,7 +9,7 @@ use crate::{
     json::Raw,
     judge,
     layout::Layout,
-    plan::{Entry, Hashing, VectorFile},
+    plan::{Hashing, VectorFile},
     project::{Overrides, Project, REFERENCE},
     report::text,
     runner::{Detail, Runner},
@@ -42,6 +42,7 @@ pub fn layout(text: &str) {
 pub fn reply(line: &str) {
     let Ok((_, Outcome::Output(output))) = protocol::parse_reply(line) else { return };
     let Ok(output) = judge::checked(&output) else { return };
+    assert_eq!(output.checked_children().unwrap(), output.children().collect::<Vec<_>>());
     let meaning = |text: &str| serde_json::from_str::<serde_json::Value>(text).ok();
     for form in [output.compact(), output.pretty("\t")] {
         assert_eq!(meaning(&form), meaning(output.text()));
@@ -61,7 +62,7 @@ pub fn evaluate(operation: &str, input: &str) {
 fn run(project: &Project, bytes: &[u8]) {
     let file =
         &VectorFile::from_bytes(project, "v.json".into(), "v.json".into(), bytes.into(), Hashing::Skip);
-    let entries: Vec<_> = file.cases.iter().map(|case| Entry { file, case }).collect();
+    let entries: Vec<_> = file.entries().collect();
     let names: std::collections::HashSet<_> = entries.iter().map(|entry| entry.name()).collect();
     assert!(!names.is_empty() && names.len() == entries.len());
     for resolved in entries.iter().filter_map(|entry| entry.resolve().ok()) {

@@ -100,7 +100,7 @@ impl<'a> Judge<'a> {
                 format!("`{}` is declared, but the answer was `unsupported`: {why}", request.operation),
             ),
             Outcome::Unsupported(why) => Verdict::new(Status::Skip, format!("unsupported: {why}")),
-            Outcome::Output(text) => match checked(text) {
+            Outcome::Output(text) => match checked_beside(&standard.expectation, text) {
                 Ok(output) => self.compare(request, standard, output, &answer.unobservable),
                 Err(cause) => Verdict::new(Status::Error, format!("bad output: {cause}")),
             },
@@ -199,6 +199,14 @@ impl<'a> Judge<'a> {
 pub(crate) fn checked(text: &str) -> Result<Raw<'_>, String> {
     let output = Raw::parse(text).map_err(|error| error.to_string())?;
     output.check().map(|()| output).map_err(|problem| problem.message)
+}
+
+/// Like [`checked`]. Most outputs are the expected text but for its spaces, which has been checked already.
+fn checked_beside<'a>(expectation: &Expectation<'a>, text: &'a str) -> Result<Raw<'a>, String> {
+    match expectation.value {
+        Tree::Text(expected) if expected.text() == text || expected.compact() == text => Ok(expected),
+        _ => checked(text),
+    }
 }
 
 /// Those of `pointers` at which something is expected.

@@ -19,6 +19,8 @@ const BATCH_BYTES: usize = 8 << 20;
 /// How much a result says.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Detail {
+    /// Like `Brief`, for a caller that knows the cases by their order: a pass does not even have a name.
+    Anonymous,
     /// No input, and nothing but the status of a pass.
     Brief,
     Full,
@@ -118,10 +120,12 @@ impl<'a> Runner<'a> {
         let (input, notes) = exchange.map(|(request, answer)| (request.input, answer.notes)).unzip();
         let is_full = self.detail == Detail::Full;
         let described = Some(entry).filter(|_| is_full || status != Status::Pass);
+        let is_named = described.is_some() || self.detail == Detail::Brief;
+        let naming = |name: &str| if is_named { name.to_owned() } else { String::new() };
         CaseResult {
-            name: entry.name().to_owned(),
-            file: entry.file.label.clone(),
-            implementation: self.subject.name.clone(),
+            name: naming(entry.name()),
+            file: naming(&entry.file.label),
+            implementation: naming(&self.subject.name),
             status,
             reason,
             differences,

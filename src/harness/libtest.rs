@@ -111,7 +111,7 @@ fn run_beside_libtest(
                 let runner = Runner {
                     project,
                     subject,
-                    detail: Detail::Brief,
+                    detail: Detail::Anonymous,
                     most_workers: arguments.test_threads,
                     rerun: &rerun,
                 };

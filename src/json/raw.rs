@@ -1,6 +1,6 @@
 //! A slice of text that is known to be one JSON value, and the way to its parts.
 
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, collections::HashSet, fmt};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::Error};
 use serde_json::value::RawValue;
@@ -64,7 +64,7 @@ impl<'a> Key<'a> {
 }
 
 /// An item of an array or a member of an object.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Child<'a> {
     pub key: Key<'a>,
     pub value: Raw<'a>,
@@ -138,12 +138,28 @@ impl<'a> Raw<'a> {
 
     /// The items or members in file order, duplicates included. A scalar has none.
     pub fn children(self) -> impl Iterator<Item = Child<'a>> {
+        self.split(end_of_value)
+    }
+
+    /// [`Raw::check`] and [`Raw::children`], for the cost of the first.
+    pub fn checked_children(self) -> Result<Vec<Child<'a>>, Problem<'a>> {
+        let mut ends = Vec::new();
+        self.check_noting(|end| ends.push(end))?;
+        let mut ends = ends.into_iter();
+        let end_of = |bytes: &[u8], start: usize| match bytes[start] {
+            b'{' | b'[' => ends.next().unwrap_or(bytes.len()),
+            _ => end_of_value(bytes, start),
+        };
+        Ok(self.split(end_of).collect())
+    }
+
+    fn split(self, mut end_of: impl FnMut(&[u8], usize) -> usize) -> impl Iterator<Item = Child<'a>> {
         let (text, bytes) = (self.0, self.0.as_bytes());
         let is_object = self.kind() == Kind::Object;
         let mut at = if self.is_container() { 1 } else { bytes.len() };
         let mut next_value = move || {
             let start = at + bytes.get(at..)?.iter().position(|byte| !is_separator(*byte))?;
-            at = end_of_value(bytes, start);
+            at = end_of(bytes, start);
             (at > start).then(|| Raw(&text[start..at]))
         };
         (0..).map_while(move |position| {
@@ -167,6 +183,11 @@ impl<'a> Raw<'a> {
 
     /// Refuses duplicate keys and deep nesting, at any depth. Recursive code relies on this.
     pub fn check(self) -> Result<(), Problem<'a>> {
+        self.check_noting(drop)
+    }
+
+    /// Tells `note_end` the offset after each child that is an array or object.
+    fn check_noting(self, mut note_end: impl FnMut(usize)) -> Result<(), Problem<'a>> {
         let bytes = self.0.as_bytes();
         let has_escapes = memchr::memchr(b'\\', bytes).is_some();
         let mut names = Vec::with_capacity(32);
@@ -179,10 +200,7 @@ impl<'a> Raw<'a> {
                     string = at..end_of_string(bytes, at);
                     at = string.end - 1;
                 }
-                b':' => {
-                    let name = Raw(&self.0[string.clone()]);
-                    names.push((if has_escapes { name.label() } else { Cow::Borrowed(name.0) }, name));
-                }
+                b':' => names.push(Raw(&self.0[string.clone()])),
                 b'{' | b'[' if open.len() == limits::NESTING => {
                     let message = format!("nested deeper than the limit of {} levels", limits::NESTING);
                     return Err(Problem::new(Raw(&self.0[at..end_of_value(bytes, at)]), message));
@@ -190,10 +208,13 @@ impl<'a> Raw<'a> {
                 b'{' | b'[' => open.push(names.len()),
                 b'}' | b']' => {
                     let first = open.pop().unwrap_or_default();
-                    if let Some(name) = repeated(&mut names[first..]) {
+                    if let Some(name) = repeated(&names[first..], has_escapes) {
                         return Err(Problem::duplicate_key(name));
                     }
                     names.truncate(first);
+                    if open.len() == 1 {
+                        note_end(at + 1);
+                    }
                 }
                 _ => {}
             }
@@ -204,14 +225,14 @@ impl<'a> Raw<'a> {
 }
 
 /// The second of two members that have one name.
-fn repeated<'a>(names: &mut [(Cow<'_, str>, Raw<'a>)]) -> Option<Raw<'a>> {
+fn repeated<'a>(names: &[Raw<'a>], may_have_escapes: bool) -> Option<Raw<'a>> {
+    let is_escaped = |name: &Raw<'_>| name.0.contains('\\');
     // Most objects are small, and most of their names differ in length, which is quick to see.
-    if names.len() <= 16 {
-        let is_repeat = |at: &usize| names[..*at].iter().any(|earlier| earlier.0 == names[*at].0);
-        return (1..names.len()).find(is_repeat).map(|at| names[at].1);
+    if names.len() <= 16 && !(may_have_escapes && names.iter().any(is_escaped)) {
+        return (1..names.len()).find(|at| names[..*at].contains(&names[*at])).map(|at| names[at]);
     }
-    names.sort_by(|a, b| a.0.cmp(&b.0));
-    names.windows(2).find(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1].1)
+    let mut seen = HashSet::with_capacity(names.len());
+    names.iter().copied().find(|name| !seen.insert(name.label()))
 }
 
 pub(super) fn is_space(byte: u8) -> bool {

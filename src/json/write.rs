@@ -24,7 +24,9 @@ impl Raw<'_> {
     pub(super) fn write_compact(self, out: &mut String) {
         let (text, bytes) = (self.text(), self.text().as_bytes());
         let has_escapes = memchr::memchr(b'\\', bytes).is_some();
-        if !has_escapes && bytes.iter().fold(u8::MAX, |lowest, byte| lowest.min(*byte)) > b' ' {
+        if !has_escapes
+            && memchr::memchr(b' ', bytes).or_else(|| memchr::memchr3(b'\n', b'\r', b'\t', bytes)).is_none()
+        {
             return out.push_str(text);
         }
         let (mut copied, mut at) = (0, 0);

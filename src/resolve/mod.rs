@@ -68,12 +68,12 @@ pub(crate) fn resolve<'a>(
     if let Some(reason) = disabled(scope, section)? {
         return Err(Unresolved::Disabled(reason));
     }
-    scope.case.check()?;
+    let fields = scope.checked_fields()?;
     if !scope.case.is_container() && !claims.whole {
         return Err(Claims::not_a_container(scope.case).into());
     }
     let mut unclaimed = Vec::new();
-    claims.check(scope.fields().iter().copied(), &mut unclaimed);
+    claims.check(fields.iter().copied(), &mut unclaimed);
     if !unclaimed.is_empty() {
         return Err(Unresolved::Broken(unclaimed));
     }

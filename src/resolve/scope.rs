@@ -31,9 +31,10 @@ impl<'a> Scope<'a> {
         Self { document, case, ancestors, fields: OnceCell::new() }
     }
 
-    /// The case's own fields. From then on, selectors use them instead of scanning the case.
-    pub fn fields(&self) -> &[Child<'a>] {
-        self.fields.get_or_init(|| self.case.children().collect())
+    /// Checks the case and returns its own fields. From then on, selectors use them instead of scanning it.
+    pub fn checked_fields(&self) -> Resolution<'a, &[Child<'a>]> {
+        let fields = self.case.checked_children()?;
+        Ok(self.fields.get_or_init(|| fields))
     }
 
     /// The value of a selector without `*`.

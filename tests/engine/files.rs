@@ -83,8 +83,10 @@ fn a_syntax_error_has_its_line_and_column_in_characters() {
 
 #[test]
 fn a_broken_case_costs_only_itself() {
+    let many: String = (0..20).map(|number| format!(r#""m{number}": 1, "#)).collect();
     for (case, cause) in [
         (r#"{"id": "x", "input": {"a": 1, "\u0061": 1}, "expected": 1}"#, "duplicate key `a`"),
+        (&format!(r#"{{"id": "x", "input": {{{many}"m3": 1}}, "expected": 1}}"#), "duplicate key `m3`"),
         (r#"{"id": "x", "input": 1, "expected": 2, "expected": 1}"#, "duplicate key `expected`"),
         (r#"{"id": "x", "input": 1, "expected": 1, "expceted": 2}"#, "did you mean `expected`"),
         (r#"{"id": "x", "input": 1}"#, "empty expectation"),

@@ -58,15 +58,14 @@ pub(crate) fn fill(
     bytes: Vec<u8>,
     options: Options,
 ) -> Result<Filled, Vec<CaseFault>> {
-    let originals = entries(file);
+    let originals: Vec<_> = file.entries().collect();
     let filler = Filler { judge, habits: Habits::of(&originals), options };
     let mut progress: Vec<_> = originals.iter().map(|_| Progress::default()).collect();
     let mut latest: Option<VectorFile<'_>> = None;
     let mut changed = None;
     for _ in 0..MOST_ROUNDS {
         let current = latest.as_ref().unwrap_or(file);
-        let by_name: HashMap<_, _> =
-            entries(current).into_iter().map(|entry| (entry.name(), entry)).collect();
+        let by_name: HashMap<_, _> = current.entries().map(|entry| (entry.name(), entry)).collect();
         let mut faults = Vec::new();
         for (originals, progress) in originals.chunks(BATCH).zip(progress.chunks_mut(BATCH)) {
             let pair = |original: &Entry<'_>| by_name.get(original.name()).copied();
@@ -98,10 +97,6 @@ pub(crate) fn fill(
          signs with random nonces, give `--random-signatures`"
     );
     Err(changed.map(|position| CaseFault::of_case(originals[position], message)).into_iter().collect())
-}
-
-fn entries<'a>(file: &'a VectorFile<'a>) -> Vec<Entry<'a>> {
-    file.cases.iter().map(|case| Entry { file, case }).collect()
 }
 
 /// With one of these, the answer is to another question than the author meant.
@@ -187,7 +182,7 @@ impl Filler<'_> {
 
     fn draft<'a>(&self, original: Entry<'a>) -> Option<Draft<'a, '_>> {
         let (vector, scope) = original.vector()?;
-        scope.fields();
+        scope.checked_fields().ok()?;
         Some(Draft { scope, section: vector.section, habits: &self.habits, options: self.options })
     }
 
