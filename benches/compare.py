@@ -42,7 +42,7 @@ class Benchmark:
     def __init__(self, inputs: Path, rounds: int, only: str) -> None:
         self.inputs, self.rounds, self.only = inputs, rounds, only
         self.log = inputs / "output.log"
-        self.ours = build(ROOT, "--bin=vecrun", "--test=vectors")
+        self.ours = build(ROOT, "--bin=vecrun", "--test=vectors", "--example=results")
         self.plain = build(PLAIN_RUNNER, "--test=vectors")["vectors"]
 
     def vecrun(self, *arguments: str | Path) -> Command:
@@ -58,22 +58,16 @@ class Benchmark:
 
     def races(self) -> Iterator[tuple[str, Command, str, Command, float]]:
         """The work, our command, the peer, its command, and how many times faster we aim to be."""
-        large = self.vectors("100000.json")
-        plain = Command([self.plain], large)
-        yield (
-            "100,000 handshakes, `vecrun run`",
-            self.vecrun("run", "100000.json"),
-            "plain libtest-mimic",
-            plain,
-            2,
-        )
-        yield (
-            "100,000 handshakes, test target",
-            Command([self.ours["vectors"]], large),
-            "plain libtest-mimic",
-            plain,
-            2,
-        )
+        for work, file, command in (
+            ("`vecrun run`", "100000.json", self.vecrun("run", "100000.json")),
+            ("test target", "100000.json", Command([self.ours["vectors"]])),
+            ("library", "100000.json", Command([self.ours["results"], "100000.json"])),
+            ("indented, `vecrun run`", "indented.json", self.vecrun("run", "indented.json")),
+            ("indented, test target", "indented.json", Command([self.ours["vectors"]])),
+        ):
+            large = self.vectors(file)
+            ours, plain = replace(command, environment=large), Command([self.plain], large)
+            yield f"100,000 handshakes, {work}", ours, "plain libtest-mimic", plain, 2
         medium, ours = self.vectors("10000.json"), self.vecrun("run", "10000.json")
         vitest = Command([ROOT / "node_modules/.bin/vitest", "run", "--root", PEERS], medium)
         yield "10,000 handshakes", ours, "vitest", vitest, 25

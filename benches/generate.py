@@ -82,6 +82,7 @@ def main(folder: Path, seed: int) -> None:
     vectors = [handshake_vector(rng, number) for number in range(100_000)]
     for count in (1_000, 10_000, 50_000, 100_000):
         write(folder / f"{count}.json", handshake_file(vectors[:count]))
+    (folder / "indented.json").write_text(json.dumps(handshake_file(vectors), indent=2))
     for count in (10_000, 100_000):
         inputs = [{"id": vector["id"], "input": vector["input"]} for vector in vectors[:count]]
         write(folder / f"{count}-unfilled.json", handshake_file(inputs))
