@@ -127,21 +127,16 @@ impl Document {
     }
 
     fn location_at(&self, offset: usize) -> Location {
-        let advance = |(line, column): (usize, usize), byte: &u8| match byte {
-            b'\n' => (line + 1, 1),
-            0x80..=0xbf => (line, column),
-            _ => (line, column + 1),
-        };
         let checkpoints = self.checkpoints.get_or_init(|| {
             let mut checkpoints = vec![(1, 1)];
             for chunk in self.text.as_bytes().chunks(CHECKPOINT_BYTES) {
-                checkpoints.push(chunk.iter().fold(checkpoints[checkpoints.len() - 1], advance));
+                checkpoints.push(advance(checkpoints[checkpoints.len() - 1], chunk));
             }
             checkpoints
         });
         let nearest = offset / CHECKPOINT_BYTES;
         let rest = &self.text.as_bytes()[nearest * CHECKPOINT_BYTES..offset];
-        let (line, column) = rest.iter().fold(checkpoints[nearest], advance);
+        let (line, column) = advance(checkpoints[nearest], rest);
         Location { path: self.path.clone(), line, column }
     }
 
@@ -245,6 +240,14 @@ impl Document {
         }
         let mut indexes = self.indexes.write().unwrap_or_else(PoisonError::into_inner);
         Some(Arc::clone(indexes.entry(key).or_insert(Arc::new(index))))
+    }
+}
+
+/// The line and column after `bytes`, which may begin and end within a character.
+fn advance((line, column): (usize, usize), bytes: &[u8]) -> (usize, usize) {
+    match memchr::memrchr(b'\n', bytes) {
+        Some(last) => (line + bytecount::count(bytes, b'\n'), 1 + bytecount::num_chars(&bytes[last + 1..])),
+        None => (line, column + bytecount::num_chars(bytes)),
     }
 }
 
