@@ -148,6 +148,14 @@ impl Document {
         }
     }
 
+    /// Like [`Document::children`] for a single visit, at which an array's millions of items are not kept.
+    pub fn each_child<'a>(&'a self, parent: Raw<'a>) -> Box<dyn Iterator<Item = Child<'a>> + 'a> {
+        match parent.kind() {
+            Kind::Array => Box::new(parent.children()),
+            _ => Box::new(self.children(parent).into_iter()),
+        }
+    }
+
     /// The member or item with this name or position. A name that is there twice is a problem.
     pub fn child<'a>(&'a self, parent: Raw<'a>, token: &str) -> Result<Option<Raw<'a>>, Problem<'a>> {
         let index = self.index(parent, None);
@@ -199,12 +207,7 @@ impl Document {
         let Some((step, rest)) = steps.split_first() else { return Box::new(std::iter::once(start)) };
         // Duplicate keys are reported by whoever reads the file, so they must not hide it from its layout.
         let is_on_path = move |child: &Child<'_>| step.name().is_none_or(|name| child.key.token() == name);
-        Box::new(
-            self.children(start)
-                .into_iter()
-                .filter(is_on_path)
-                .flat_map(move |child| self.all(child.value, rest)),
-        )
+        Box::new(self.each_child(start).filter(is_on_path).flat_map(move |child| self.all(child.value, rest)))
     }
 
     fn first_two(&self, index: &Index, name: &str) -> (Option<Child<'_>>, Option<Child<'_>>) {

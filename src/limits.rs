@@ -4,6 +4,8 @@ const MIB: usize = 1 << 20;
 
 /// Any file that vecrun reads. Offsets into a file are kept in 32 bits, even after UTF-16 is decoded.
 pub(crate) const FILE_BYTES: usize = 1024 * MIB;
+/// The cases of one file. Each takes about 200 bytes of memory, however short its text is.
+pub(crate) const CASES: usize = 5_000_000;
 /// Arrays and objects inside one another, in a case or an answer.
 pub(crate) const NESTING: usize = 100;
 /// One case's input and expectation, with its references resolved.

@@ -18,10 +18,17 @@ use crate::{
 const SCHEMA_MEMBER: &str = "$schema";
 
 /// The cases in file order, with one more for each fault outside them.
-pub(super) fn find<'p>(label: &str, document: &Document, layout: &'p Layout) -> Vec<Case<'p>> {
+pub(super) fn find<'p>(
+    label: &str,
+    document: &Document,
+    layout: &'p Layout,
+) -> Result<Vec<Case<'p>>, String> {
     let mut finder =
         Finder { label, document, layout, keys: Vec::new(), cases: Vec::new(), operation: "".into() };
     finder.visit(document.root(), &layout.claims, &Arc::from([]), false);
+    if finder.cases.len() > limits::CASES {
+        return Err(format!("more than the limit of {} cases; split the file", limits::CASES));
+    }
     for value in unchecked_expectations(document, layout, &finder.cases) {
         let message = "nothing checks this expectation, as there are no cases for it";
         finder.broken(Problem::new(document.value(value), message));
@@ -33,7 +40,7 @@ pub(super) fn find<'p>(label: &str, document: &Document, layout: &'p Layout) -> 
         ));
     }
     names::make_unique(&mut finder.cases, document);
-    finder.cases
+    Ok(finder.cases)
 }
 
 struct Finder<'d, 'p> {
@@ -70,7 +77,10 @@ impl<'d, 'p> Finder<'d, 'p> {
     fn visit_children(&mut self, parent: Raw<'d>, claims: &'p Claims, above: &[Span], within_case: bool) {
         let ancestors = above.iter().copied().chain([self.document.span(parent)]).collect();
         let mut names = HashSet::new();
-        for child in self.document.children(parent) {
+        for child in self.document.each_child(parent) {
+            if self.cases.len() > limits::CASES {
+                return;
+            }
             self.keys.push(child.key);
             match (child.key, claims.on(child)) {
                 (Key::Name(name), _) if !names.insert(name.label()) => {

@@ -137,7 +137,7 @@ impl<'p> VectorFile<'p> {
         };
         let find_cases = |document: &Document| {
             recognise::layout_of(project, &file.label, document)
-                .map(|layout| cases::find(&file.label, document, layout))
+                .and_then(|layout| cases::find(&file.label, document, layout))
         };
         match Document::parse(file.path.display().to_string(), text, find_cases) {
             Ok((document, Ok(cases))) => Self { cases, document: Some(document), ..file },

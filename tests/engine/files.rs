@@ -139,6 +139,14 @@ fn a_file_past_the_limit_is_refused_unread() {
 }
 
 #[test]
+#[ignore = "takes a gibibyte of memory; .ci/run runs it"]
+fn a_file_with_too_many_cases_is_one_error() {
+    let report = run(format!(r#"{{"name": "echo", "vectors": [{}1]}}"#, "1,".repeat(5_000_000)));
+    assert_eq!(report.statuses(), ["error"]);
+    report.assert("v.json", "error", "limit of 5000000 cases");
+}
+
+#[test]
 fn long_names_are_shortened_and_stay_apart() {
     let [a, b] = ["a", "b"].map(|end| "é".repeat(70_000) + end);
     let report = run(vector_file("echo", &[(&a, json!(1), json!(1)), (&b, json!(1), json!(1))]));
