@@ -111,8 +111,8 @@ fn requests_replies_and_reports_fit_their_schemas() {
     let bodies = [
         json!({"output": {"a": null}}),
         json!({"output": {}, "error": null}),
-        json!({"unsupported": "u"}),
-        json!({"error": "e"}),
+        json!({"unsupported": "u", "error": ""}),
+        json!({"error": "e", "unsupported": false}),
     ];
     let replies: Vec<_> = requests
         .iter()
