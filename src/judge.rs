@@ -225,9 +225,7 @@ pub(crate) fn leaves_something(expectation: &Expectation<'_>, unchecked: &[Strin
         !unchecked.iter().any(|unchecked| unchecked == pointer)
             && (children.peek().is_none()
                 || children.any(|child| {
-                    let mut pointer = pointer.to_owned();
-                    json::push_token(&mut pointer, &child.key.token());
-                    has_checked_leaf(child.value, &pointer, unchecked)
+                    has_checked_leaf(child.value, &json::below(pointer, &child.key.token()), unchecked)
                 }))
     }
     has_checked_leaf(Raw::trusted(&expectation.value.compact()), "", unchecked)

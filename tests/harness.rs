@@ -137,33 +137,39 @@ fn nextest_cases_need_only_the_listing() {
     let from_the_file = explanation(case("first", "wrong"));
     in_run("first", &["--list"]).assert(0, "v.json::right: test");
 
-    // A file that looks unchanged, but of which nothing can be read.
-    let path = project.path("vectors/v.json");
-    let listed = fs::metadata(&path).unwrap();
-    let blank = |modified| {
-        fs::write(&path, " ".repeat(listed.len() as usize)).unwrap();
-        File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
-    };
-    blank(listed.modified().unwrap());
     case("first", "right").assert(0, "1 passed; 0 failed");
-    case("first", "wrong").assert(101, "v.json:9:5");
     assert_eq!(explanation(case("first", "wrong")), from_the_file);
 
-    case("second", "right").assert(1, "has gone");
-    blank(std::time::UNIX_EPOCH);
-    case("first", "right").assert(1, "has gone");
-    blank(listed.modified().unwrap());
-    project.write("runner.toml", "# changed");
-    case("first", "right").assert(1, "has gone");
-
-    project.write("vectors/v.json", vector_file("echo", &[("right", json!(1), json!(1))]));
-    in_run("third", &["--list"]);
+    // A falsified position shows whether a case comes from the listing.
     let listing = env::current_exe().unwrap().with_extension("listing");
-    let whole = fs::read(&listing).unwrap();
+    let falsify = |run| {
+        in_run(run, &["--list"]);
+        let mut bytes = fs::read(&listing).unwrap();
+        let at = bytes.windows(8).position(|window| window == br#""line":9"#).unwrap();
+        bytes[at + 7] = b'7';
+        fs::write(&listing, &bytes).unwrap();
+        case(run, "wrong").assert(101, "v.json:7:5");
+        bytes
+    };
+    let whole = falsify("second");
+    case("third", "wrong").assert(101, "v.json:9:5");
     for cut in [0, 3, whole.len() / 2, whole.len() - 1] {
         fs::write(&listing, &whole[..cut]).unwrap();
-        case("third", "right").assert(0, "1 passed; 0 failed");
+        case("second", "wrong").assert(101, "v.json:9:5");
     }
+
+    falsify("fourth");
+    project.write("runner.toml", "# changed");
+    case("fourth", "wrong").assert(101, "v.json:9:5");
+
+    falsify("fifth");
+    let path = project.path("vectors/v.json");
+    let modified = fs::metadata(&path).unwrap().modified().unwrap();
+    project.write("vectors/v.json", project.read("vectors/v.json").replace(r#""a": 2"#, r#""a": 1"#));
+    if cfg!(unix) {
+        File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+    }
+    case("fifth", "wrong").assert(0, "1 passed; 0 failed");
 }
 
 fn a_case_that_nextest_cannot_find_fails() {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::Failure;
 use crate::{
@@ -14,6 +14,13 @@ use crate::{
     project::{Overrides, Project},
     subject::Subject,
 };
+
+/// The formats of a command that makes no report.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum Format {
+    Text,
+    Json,
+}
 
 /// Where the configuration is.
 #[derive(Args, Default)]

@@ -1,15 +1,10 @@
 //! `vecrun certify`: play the NPS-Node-L2 suite, and write its results manifest.
 
-use std::{env::consts, io::Write, path::PathBuf, process::ExitCode};
+use std::{env::consts, path::PathBuf, process::ExitCode};
 
 use clap::Args;
 
-use super::{
-    Failure,
-    arguments::ProjectArguments,
-    exit_status, output,
-    terminal::{self, Progress, TextReport},
-};
+use super::{Failure, arguments::ProjectArguments, exit_status, output, terminal::Terminal};
 use crate::{
     node_l2::{
         manifest::{self, CASES, Case, CaseResult, Family, Iut, Manifest, Outcome, Peer, Run, Verdict},
@@ -139,24 +134,17 @@ fn play(mut project: Project, subject: &Subject, excused: &[CaseResult]) -> Resu
     let applies = |entry: &Entry<'_>| excused.iter().all(|result| result.id != id(entry.name()));
     let entries: Vec<_> = plan.entries().filter(applies).collect();
 
-    let mut text = TextReport::new(std::slice::from_ref(&subject.name), terminal::wants_colour());
-    let mut progress = Progress::new(entries.len());
-    let (mut results, mut summary, mut written) = (Vec::new(), Summary::default(), Ok(()));
+    let mut terminal = Terminal::new(entries.len()).with_text(std::slice::from_ref(&subject.name));
+    let (mut results, mut summary) = (Vec::new(), Summary::default());
     interrupt::listen();
     let runner =
         Runner { project: &project, subject, detail: Detail::Brief, most_workers: None, rerun: &|_| None };
     runner.run(&entries, |result| {
-        progress.advance(1);
         summary.add(result.status);
-        if let Some(block) = text.add(&result)
-            && written.is_ok()
-        {
-            written = progress.aside(|| output::Stdout.write_all(block.as_bytes()));
-        }
+        terminal.add(&result);
         results.push(for_manifest(&result));
     });
-    drop(progress);
-    output::write(None, |out| written.and_then(|()| text.finish(out, summary)))?;
+    terminal.finish(summary)?;
     if interrupt::is_requested() {
         return Err(Failure::Failed("interrupted, so no manifest was written".into()));
     }

@@ -11,14 +11,13 @@ use clap::Args;
 use super::{
     Failure,
     arguments::{Implementations, ProjectArguments},
-    complain, output,
+    complain, exit_status, output,
 };
 use crate::{
     authoring::{
         counted,
         fill::{Filled, Options, fill},
     },
-    json,
     judge::Judge,
     parallel,
     plan::{Hashing, VectorFile, files},
@@ -75,9 +74,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let judge = Judge { project: &project, subject: &subject };
     let (mut finished, mut faults) = (Vec::new(), Vec::new());
     for source in files::find(&project, paths) {
-        let read = || json::read_bytes(&source.path).map_err(|error| format!("cannot read: {error}"));
-        let bytes = source.fault.map_or_else(read, Err);
-        let bytes = bytes.map_err(|cause| Failure::Failed(format!("{}: {cause}", source.path.display())))?;
+        let bytes =
+            source.read().map_err(|cause| Failure::Failed(format!("{}: {cause}", source.path.display())))?;
         let file = VectorFile::from_bytes(&project, source.label, source.path, bytes.clone(), Hashing::Skip);
         match fill(&judge, &file, bytes, Options { replace: *replace, complete: *complete }) {
             Ok(filled) if filled.cases == 0 && out.is_none() => {}
@@ -90,21 +88,26 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         return Err(Failure::Failed(format!("{}; nothing was written", counted(faults.len(), "fault"))));
     }
 
+    subject.finish().map_err(|fault| Failure::Failed(format!("{fault}\nnothing was written")))?;
+
     // Standard error, since the file may be going to standard output.
     let say = |line: &str| drop(writeln!(io::stderr(), "{}", printable(line)));
     if finished.is_empty() {
         say("nothing is missing");
     }
-    let mut outcome = Ok(ExitCode::SUCCESS);
+    let mut is_whole = true;
     let write = |(path, filled): &(PathBuf, Filled)| {
         output::write(Some(path), |out| out.write_all(&filled.bytes))?;
         Ok(format!("{}: filled {}", path.display(), counted(filled.cases, "case")))
     };
     parallel::in_order(&finished, WRITERS, write, |written| match written {
         Ok(line) => say(&line),
-        Err(failure) => outcome = Err(failure),
+        Err(Failure::Failed(message) | Failure::Usage(message)) => {
+            complain(&message);
+            is_whole = false;
+        }
     });
-    outcome
+    Ok(exit_status(is_whole))
 }
 
 /// The one implementation chosen, or else the reference.

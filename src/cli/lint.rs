@@ -5,10 +5,14 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use serde::Serialize;
 
-use super::{Failure, arguments::Selection, exit_status, output};
+use super::{
+    Failure,
+    arguments::{Format, Selection},
+    exit_status, output,
+};
 use crate::{
     Location,
     authoring::{
@@ -26,12 +30,6 @@ pub(super) struct Arguments {
     /// How to print the findings
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 #[derive(Serialize)]

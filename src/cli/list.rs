@@ -2,10 +2,14 @@
 
 use std::process::ExitCode;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use serde_json::json;
 
-use super::{Failure, arguments::Selection, complain_of, exit_status, output};
+use super::{
+    Failure,
+    arguments::{Format, Selection},
+    complain_of, exit_status, output,
+};
 use crate::plan::{Body, Hashing};
 
 #[derive(Args)]
@@ -15,13 +19,6 @@ pub(super) struct Arguments {
     /// Names alone, or an array of each case's name, file and operation
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-}
-
-/// The formats of a command that makes no report.
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(super) enum Format {
-    Text,
-    Json,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {

@@ -5,13 +5,13 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{Args, Subcommand, ValueEnum};
+use clap::{Args, Subcommand};
 use ed25519_dalek::{
     SigningKey, VerifyingKey,
     pkcs8::{DecodePrivateKey, DecodePublicKey},
 };
 
-use super::{Failure, exit_status, output};
+use super::{Failure, arguments::Format, exit_status, output};
 use crate::{
     json,
     node_l2::manifest::{self, Assessment, Coverage, Details, Verdict},
@@ -41,12 +41,6 @@ struct Check {
     /// How to print the verdicts and problems
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 #[derive(Args)]

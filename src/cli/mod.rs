@@ -152,7 +152,7 @@ fn completions(shell: clap_complete::Shell) -> Result<ExitCode, Failure> {
 fn complain(message: &str) {
     use io::Write;
 
-    let style = terminal::BAD;
+    let style = crate::report::render::BAD;
     let lines: Vec<_> = message.lines().map(printable).collect();
     writeln!(anstream::stderr(), "{style}error{style:#}: {}", lines.join("\n")).ok();
 }

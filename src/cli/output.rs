@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use same_file::Handle;
+
 use super::Failure;
 use crate::json;
 
@@ -28,7 +30,7 @@ pub(super) fn write(
 pub(super) fn protect(output: &Path, yet_to_read: &[PathBuf]) -> Result<(), Failure> {
     let Ok(target) = output.canonicalize() else { return Ok(()) };
     let is_target = |input: &PathBuf| input.canonicalize().is_ok_and(|input| input == target);
-    if json::files_read().iter().chain(yet_to_read).any(is_target) {
+    if json::inputs().iter().chain(yet_to_read).any(is_target) {
         return Err(Failure::Usage(format!("{} is an input, and would be overwritten", output.display())));
     }
     Ok(())
@@ -45,6 +47,15 @@ fn replace(path: &Path, produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) 
     // A device or pipe must be written to, not replaced.
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         return buffered(File::create(path)?, produce);
+    }
+    // `/dev/stdout` may lead to a log that the shell appends to.
+    let is_open_as = |stream: io::Result<Handle>| {
+        stream.is_ok_and(|stream| Handle::from_path(path).is_ok_and(|file| file == stream))
+    };
+    if is_open_as(Handle::stdout()) {
+        return buffered(Stdout, produce);
+    } else if is_open_as(Handle::stderr()) {
+        return buffered(io::stderr(), produce);
     }
     // Writing through a link keeps the link.
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;

@@ -1,22 +1,18 @@
 //! From results to a report and an exit status, for `vecrun run` and `vecrun report`.
 
 use std::{
-    io::Write,
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
 use clap::{Args, ValueEnum};
 
-use super::{
-    Failure, exit_status, output,
-    terminal::{self, Progress, TextReport},
-};
+use super::{Failure, exit_status, output, terminal::Terminal};
 use crate::{
     plan::Hashing,
     report::{
         CaseResult, Report,
-        render::{Html, Json, Junit, Markdown, Renderer},
+        render::{Html, Json, Junit, Markdown, Renderer, TextReport},
     },
     runner::Detail,
 };
@@ -96,21 +92,17 @@ impl Publishing {
         expected: usize,
         produce: impl FnOnce(&mut dyn FnMut(CaseResult)),
     ) -> Result<ExitCode, Failure> {
-        let shows_text = self.format() == Format::Text || self.output.is_some();
-        let mut text = shows_text.then(|| TextReport::new(&report.implementations, terminal::wants_colour()));
-        let mut shown = Ok(());
+        let mut terminal = Terminal::new(expected);
+        if self.format() == Format::Text || self.output.is_some() {
+            terminal = terminal.with_text(&report.implementations);
+        }
         let follow = |report: &mut Report, render: &mut dyn FnMut(&CaseResult)| {
-            let mut progress = Progress::new(expected);
             produce(&mut |result| {
-                progress.advance(1);
                 report.summary.add(result.status);
-                if let Some(block) = text.as_mut().and_then(|text| text.add(&result))
-                    && shown.is_ok()
-                {
-                    shown = progress.aside(|| output::Stdout.write_all(block.as_bytes()));
-                }
+                terminal.add(&result);
                 render(&result);
             });
+            terminal.clear();
         };
         if self.has_document() {
             let mut renderer = self.format().renderer(&report);
@@ -126,9 +118,7 @@ impl Publishing {
         } else {
             follow(&mut report, &mut |_| {});
         }
-        if let Some(text) = text {
-            output::write(None, |out| shown.and_then(|()| text.finish(out, report.summary)))?;
-        }
+        terminal.finish(report.summary)?;
         Ok(exit_status(report.summary.is_green()))
     }
 

@@ -12,10 +12,8 @@ use serde_json::value::RawValue;
 
 use super::{
     Failure,
-    arguments::{Implementations, ProjectArguments, Selection},
-    complain_of, exit_status,
-    list::Format,
-    output,
+    arguments::{Format, Implementations, ProjectArguments, Selection},
+    complain_of, exit_status, output,
 };
 use crate::{
     errata,
@@ -145,7 +143,10 @@ fn answer(
     request: &crate::implementation::Request<'_>,
 ) -> Answered {
     let implementation = subject.route(&request.operation).map(|(implementation, _)| implementation);
-    let answer = runner::ask(implementation, std::slice::from_ref(request)).swap_remove(0);
+    let mut answer = runner::ask(implementation, std::slice::from_ref(request)).swap_remove(0);
+    if let Err(fault) = subject.finish() {
+        answer.outcome = Outcome::Error(fault);
+    }
     let output = match &answer.outcome {
         Outcome::Output(text) => judge::checked(text).ok().map(Raw::to_boxed),
         _ => None,

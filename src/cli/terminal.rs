@@ -1,215 +1,65 @@
-//! The text report, which is written while the run goes on, and the progress bar beside it.
+//! What the user sees while a run goes on: the text report, and a progress bar beside it.
 
 use std::{
-    fmt::Display,
     io::{self, Write},
     time::{Duration, Instant},
 };
 
-use anstyle::{AnsiColor, Style};
-use indexmap::IndexMap;
+use anstream::{AutoStream, ColorChoice};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::{
-    problem::printable,
-    report::{CaseResult, Report, Status, Summary, render::Renderer, text},
-};
-
-pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
-pub(super) const NOTABLE: Style = AnsiColor::Yellow.on_default().bold();
-pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
+use super::{Failure, output};
+use crate::report::{CaseResult, Summary, render::TextReport};
 
 /// A run shorter than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(300);
 
-/// Errors with one and the same reason that are written in full.
-const MOST_REPEATS: usize = 5;
-
-/// Whether standard output should have colour.
-pub(super) fn wants_colour() -> bool {
-    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
-}
-
-/// Writes results as they come, and only failures in full. Passes are only counted. Skips, and the
-/// notes of cases that did not fail, are grouped by their text.
-pub(super) struct TextReport {
-    colour: bool,
-    summaries: IndexMap<String, Summary>,
-    skips: Groups,
-    notes: Groups,
-    errors: Groups,
-}
-
-/// By implementation and text: the first case, and how many there are.
-#[derive(Default)]
-struct Groups(IndexMap<(String, String), (String, usize)>);
-
-impl Groups {
-    /// Returns the size of the group that `result` has joined.
-    fn add(&mut self, result: &CaseResult, text: &str) -> usize {
-        let key = (result.implementation.clone(), text::window(text, 0, text::LINE_CHARS));
-        let (_, count) = self.0.entry(key).or_insert_with(|| (result.name.clone(), 0));
-        *count += 1;
-        *count
-    }
-
-    /// Each group's cases, implementation and text.
-    fn iter(&self) -> impl Iterator<Item = (String, &str, &str)> {
-        self.0.iter().map(|((implementation, text), (first, count))| {
-            let cases = if *count == 1 { first.clone() } else { format!("{first} and {} more", count - 1) };
-            (cases, implementation.as_str(), text.as_str())
-        })
-    }
-}
-
-impl TextReport {
-    pub fn new(implementations: &[String], colour: bool) -> Self {
-        let summaries = implementations.iter().map(|name| (name.clone(), Summary::default())).collect();
-        Self {
-            colour,
-            summaries,
-            skips: Groups::default(),
-            notes: Groups::default(),
-            errors: Groups::default(),
-        }
-    }
-
-    /// Counts a result, and returns what to write about it now.
-    pub fn add(&mut self, result: &CaseResult) -> Option<String> {
-        let CaseResult { name, implementation, status, .. } = result;
-        self.summaries.get_mut(implementation)?.add(*status);
-        if !status.fails_run() {
-            for note in &result.notes {
-                self.notes.add(result, note);
-            }
-        }
-        let reason = result.reason.as_deref().unwrap_or_default();
-        let lines = match status {
-            Status::Pass => return None,
-            Status::Skip => {
-                self.skips.add(result, reason);
-                return None;
-            }
-            // An adapter that cannot start says the same of every case.
-            Status::Error
-                if result.differences.is_empty() && self.errors.add(result, reason) > MOST_REPEATS =>
-            {
-                return None;
-            }
-            Status::Partial | Status::KnownFailure => text::explain_briefly(result),
-            Status::Fail | Status::Error => text::explain(result),
-        };
-        let mut block = self.heading(status, self.style(*status), name, implementation);
-        for line in lines {
-            block.extend(["    ", &line, "\n"]);
-        }
-        Some(block + "\n")
-    }
-
-    /// Writes the notes, the skips, the totals and the outcome.
-    pub fn finish(&self, out: &mut dyn Write, total: Summary) -> io::Result<()> {
-        for ((implementation, _), (first, count)) in
-            self.errors.0.iter().filter(|(_, (_, count))| *count > MOST_REPEATS)
-        {
-            let cases = format!("{} more cases, just as {first}", count - MOST_REPEATS);
-            writeln!(
-                out,
-                "{}",
-                self.heading(Status::Error, self.style(Status::Error), &cases, implementation)
-            )?;
-        }
-        for (label, style, groups) in
-            [("note", Style::new(), &self.notes), ("skip", self.style(Status::Skip), &self.skips)]
-        {
-            for (cases, implementation, text) in groups.iter() {
-                writeln!(
-                    out,
-                    "{}    {}",
-                    self.heading(label, style, &cases, implementation),
-                    printable(text)
-                )?;
-            }
-            if !groups.0.is_empty() {
-                writeln!(out)?;
-            }
-        }
-        for (name, summary) in &self.summaries {
-            let counts = Status::ALL.map(|status| {
-                let style = if summary.count(status) > 0 { self.style(status) } else { Style::new() };
-                format!("{style}{} {status}{style:#}", summary.count(status))
-            });
-            let cases = if summary.total() == 1 { "case" } else { "cases" };
-            let remark = if summary.skip == summary.total() { " (nothing was checked)" } else { "" };
-            writeln!(out, "{}: {} {cases}: {}{remark}", printable(name), summary.total(), counts.join(", "))?;
-        }
-        let style = self.style(if total.is_green() { Status::Pass } else { Status::Fail });
-        writeln!(out, "{style}{}{style:#}", total.outcome())
-    }
-
-    fn heading(&self, label: impl Display, style: Style, case: &str, implementation: &str) -> String {
-        let who = if self.summaries.len() > 1 { format!(" [{implementation}]") } else { String::new() };
-        format!("{style}{label}{style:#} {}{}\n", printable(case), printable(&who))
-    }
-
-    fn style(&self, status: Status) -> Style {
-        match status {
-            _ if !self.colour => Style::new(),
-            Status::Pass => GOOD,
-            Status::Partial | Status::KnownFailure | Status::Skip => NOTABLE,
-            Status::Fail | Status::Error => BAD,
-        }
-    }
-}
-
-/// In a file, which outlasts the vectors that it speaks of, the text also says which those were.
-impl Renderer for TextReport {
-    fn begin(&mut self, report: &Report, out: &mut dyn Write) -> io::Result<()> {
-        for file in &report.files {
-            writeln!(out, "{}  {}", printable(&file.sha256), printable(&file.file))?;
-        }
-        writeln!(out)
-    }
-
-    fn case(&mut self, result: &CaseResult, out: &mut dyn Write) -> io::Result<()> {
-        out.write_all(self.add(result).unwrap_or_default().as_bytes())
-    }
-
-    fn end(&mut self, report: &Report, out: &mut dyn Write) -> io::Result<()> {
-        self.finish(out, report.summary)
-    }
-}
-
-/// A progress bar on standard error, if that is a terminal and the work takes long.
-pub(super) struct Progress {
+pub(super) struct Terminal {
+    /// On standard output, unless another report goes there.
+    text: Option<TextReport>,
+    /// The first failure to write it.
+    written: io::Result<()>,
+    /// On standard error, if that is a terminal and the work takes long.
     bar: ProgressBar,
     /// Until the bar is shown: when the work began.
     hidden_since: Option<Instant>,
 }
 
-impl Progress {
-    pub fn new(total: usize) -> Self {
-        let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden());
-        if let Ok(style) = ProgressStyle::with_template("{wide_bar} {pos}/{len} {elapsed} {msg}") {
+impl Terminal {
+    /// Only the progress bar, for about `expected` results.
+    pub fn new(expected: usize) -> Self {
+        let bar = ProgressBar::with_draw_target(Some(expected as u64), ProgressDrawTarget::hidden());
+        if let Ok(style) = ProgressStyle::with_template("{wide_bar} {pos}/{len} {elapsed}") {
             bar.set_style(style);
         }
-        Self { bar, hidden_since: Some(Instant::now()) }
+        Self { text: None, written: Ok(()), bar, hidden_since: Some(Instant::now()) }
     }
 
-    pub fn advance(&mut self, steps: usize) {
+    pub fn with_text(self, implementations: &[String]) -> Self {
+        let colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        Self { text: Some(TextReport::new(implementations, colour)), ..self }
+    }
+
+    pub fn add(&mut self, result: &CaseResult) {
         if self.hidden_since.take_if(|started| started.elapsed() > PATIENCE).is_some() {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
-        self.bar.inc(steps as u64);
+        self.bar.inc(1);
+        if let Some(block) = self.text.as_mut().and_then(|text| text.add(result))
+            && self.written.is_ok()
+        {
+            self.written = self.bar.suspend(|| output::Stdout.write_all(block.as_bytes()));
+        }
     }
 
-    /// Runs `write` with the bar out of the way.
-    pub fn aside<T>(&self, write: impl FnOnce() -> T) -> T {
-        self.bar.suspend(write)
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
+    /// Takes the bar away, so that others can write.
+    pub fn clear(&self) {
         self.bar.finish_and_clear();
+    }
+
+    pub fn finish(self, summary: Summary) -> Result<(), Failure> {
+        self.clear();
+        let Some(text) = self.text else { return Ok(()) };
+        output::write(None, |out| self.written.and_then(|()| text.finish(out, summary)))
     }
 }

@@ -40,11 +40,11 @@ pub(super) fn run(
     });
     let listing = Listing::of_this_run(project, paths);
     let record = listing.as_ref().zip(wanted).and_then(|(listing, name)| listing.record(name));
-    let plan = record.as_deref().and_then(listing::plan);
+    let plan = match &listing {
+        Some(listing) if arguments.list && !arguments.ignored => Some(listing.load_and_save(project, paths)),
+        _ => record.as_deref().and_then(listing::plan),
+    };
     let plan = plan.unwrap_or_else(|| Plan::load_for(project, paths, wanted.as_slice(), Hashing::Skip));
-    if let Some(listing) = listing.filter(|_| arguments.list && !arguments.ignored) {
-        listing.save(&plan);
-    }
     let is_one_vector = wanted.is_some_and(|name| plan.entries().any(|entry| entry.name() == name));
     let strays: Vec<_> = subjects
         .iter()
@@ -66,7 +66,7 @@ pub(super) fn run(
     }
     // Under nextest this process is one case of a run, which must go on if that case is skipped.
     let is_under_nextest = env::var_os("NEXTEST").is_some();
-    if !is_under_nextest && summary.skip > 0 && summary.skip == summary.total() {
+    if !is_under_nextest && summary.skip > 0 && summary.checked_nothing() {
         eprintln!("error: nothing was checked: every selected case was skipped");
         return ExitCode::FAILURE;
     }

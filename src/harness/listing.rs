@@ -1,8 +1,8 @@
 //! What one nextest run's listing leaves for its tests.
 //!
 //! nextest starts a process for each case. If each read its whole file, a run would take time in the
-//! square of the file's size. So the listing saves every case, resolved, beside the test program, and each
-//! process reads only its own. Whatever is not found there is loaded from the vector file as usual.
+//! square of the file's size. So the listing saves the cases that can be judged beside the test program,
+//! and each process reads only its own. Whatever is not found there is loaded from its file as usual.
 //!
 //! The file holds the records, then a [`Row`] for each, sorted by key, then the number of rows.
 
@@ -19,7 +19,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{
     limits,
-    plan::{Body, Case, Detached, Plan, VectorFile},
+    plan::{Body, Case, Detached, Hashing, Plan, VectorFile, files},
     project::Project,
 };
 
@@ -46,8 +46,8 @@ struct Record<'a> {
     case: Detached<'a>,
 }
 
-/// A file's length, and when it was changed.
-type Stamp = (u64, SystemTime);
+/// A file's length, when its content was last changed, and when anything about it was.
+type Stamp = (u64, SystemTime, Option<(i64, i64)>);
 
 impl Listing {
     /// None unless nextest runs this program.
@@ -60,13 +60,20 @@ impl Listing {
         })
     }
 
-    /// Failing to save costs only time, so it is no error.
-    pub fn save(&self, plan: &Plan<'_>) {
+    /// Loads every case, and saves them. Failing to save costs only time, so it is no error.
+    pub fn load_and_save<'p>(&self, project: &'p Project, paths: &[PathBuf]) -> Plan<'p> {
+        let sources = files::find(project, paths);
+        // Before reading, or a file that is changed meanwhile would vouch for its old cases.
+        let stamps: Vec<_> = sources.iter().map(|source| stamp(&source.path)).collect();
+        let plan = Plan::from_sources(project, &sources, Hashing::Skip);
         // Not truncated: another run's tests may be reading it.
         fs::remove_file(&self.path).ok();
-        if File::create_new(&self.path).is_ok_and(|file| self.write(plan, BufWriter::new(file)).is_err()) {
+        if File::create_new(&self.path)
+            .is_ok_and(|file| self.write(&plan, stamps, BufWriter::new(file)).is_err())
+        {
             fs::remove_file(&self.path).ok();
         }
+        plan
     }
 
     /// What was saved of the case with this name, for [`plan`].
@@ -78,9 +85,9 @@ impl Listing {
         Some(record)
     }
 
-    fn write(&self, plan: &Plan<'_>, mut out: impl Write) -> io::Result<()> {
+    fn write(&self, plan: &Plan<'_>, stamps: Vec<Option<Stamp>>, mut out: impl Write) -> io::Result<()> {
         let (mut rows, mut offset) = (Vec::<Row>::new(), 0);
-        let records = plan.files.iter().filter_map(|file| Some((file, stamp(&file.path)?)));
+        let records = plan.files.iter().zip(stamps).filter_map(|(file, stamp)| Some((file, stamp?)));
         let records = records.flat_map(|(file, stamp)| {
             file.entries().filter_map(move |entry| {
                 let (name, label, path) = (entry.name().to_owned(), file.label.clone(), file.path.clone());
@@ -143,5 +150,13 @@ fn read_at(file: &mut File, position: SeekFrom, buffer: &mut [u8]) -> io::Result
 
 fn stamp(path: &Path) -> Option<Stamp> {
     let metadata = fs::metadata(path).ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
+    // `cp -p` and `tar` set the time of the content as they please, but cannot set the other.
+    #[cfg(unix)]
+    let changed = {
+        use std::os::unix::fs::MetadataExt;
+        Some((metadata.ctime(), metadata.ctime_nsec()))
+    };
+    #[cfg(not(unix))]
+    let changed = None;
+    Some((metadata.len(), metadata.modified().ok()?, changed))
 }

@@ -12,7 +12,7 @@ mod write;
 
 pub(crate) use number::same_number;
 pub(crate) use raw::{Child, Key, Kind, Raw};
-pub(crate) use text::{decode, files_read, read_bytes, read_text};
+pub(crate) use text::{decode, inputs, note_input, read_bytes, read_text};
 pub(crate) use tree::Tree;
 pub(crate) use write::quote;
 
@@ -27,6 +27,18 @@ pub(crate) fn without_position(error: &serde_json::Error) -> String {
 pub(crate) fn push_token(pointer: &mut String, token: &str) {
     pointer.push('/');
     pointer.push_str(jsonptr::Token::new(token).encoded());
+}
+
+/// The pointer to a member or item of the value at `pointer`.
+pub(crate) fn below(pointer: &str, token: &str) -> String {
+    let mut pointer = pointer.to_owned();
+    push_token(&mut pointer, token);
+    pointer
+}
+
+/// Whether one place is, or holds, the other.
+pub(crate) fn overlap(left: &str, right: &str) -> bool {
+    is_within(left, right) || is_within(right, left)
 }
 
 /// Whether `pointer` is `ancestor` or lies below it.

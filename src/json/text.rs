@@ -11,12 +11,17 @@ use std::{
 
 use crate::limits;
 
-/// Every file that has been read. Kept here, where all reading is done, so that no command can
+/// Every file that has been read or noted. Kept here, where all reading is done, so that no command can
 /// overlook one of its inputs and write over it.
-static READ: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+static INPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
-pub(crate) fn files_read() -> Vec<PathBuf> {
-    READ.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+pub(crate) fn inputs() -> Vec<PathBuf> {
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+}
+
+/// Counts a file as an input, even if it is never read.
+pub(crate) fn note_input(path: &Path) {
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
 }
 
 /// Reads a UTF-8 file, or a UTF-16 one with a byte order mark.
@@ -29,7 +34,7 @@ pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let limit = limits::FILE_BYTES as u64;
     let too_large =
         || io::Error::other(format!("larger than the limit of {}", limits::mebibytes(limits::FILE_BYTES)));
-    READ.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+    note_input(path);
     let file = File::open(path)?;
     let size = file.metadata()?.len();
     if size > limit {

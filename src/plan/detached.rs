@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Entry;
 use crate::{
     implementation::Request,
-    json::Tree,
+    json::{Raw, Tree},
     problem::Location,
     resolve::{Expectation, Resolved},
 };
@@ -13,8 +13,7 @@ use crate::{
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Detached<'a> {
     pub(super) operation: String,
-    #[serde(borrow)]
-    input: Tree<'a>,
+    input: String,
     #[serde(borrow)]
     expectation: Expectation<'a>,
     pub(super) location: Option<Location>,
@@ -24,10 +23,10 @@ pub(crate) struct Detached<'a> {
 impl<'a> Detached<'a> {
     /// None for a case that cannot be judged: only its file can say why.
     pub fn of(entry: Entry<'a>) -> Option<Self> {
-        let Resolved { request, input, expectation, .. } = entry.resolve().ok()?;
+        let Resolved { request, expectation, .. } = entry.resolve().ok()?;
         Some(Self {
             operation: request.operation.into_owned(),
-            input,
+            input: request.input,
             expectation: expectation.ok()?,
             location: entry.location(),
             description: entry.description(),
@@ -36,8 +35,8 @@ impl<'a> Detached<'a> {
 
     pub(super) fn resolved(&'a self) -> Resolved<'a> {
         Resolved {
-            request: Request { operation: self.operation.as_str().into(), input: self.input.compact() },
-            input: self.input.clone(),
+            request: Request { operation: self.operation.as_str().into(), input: self.input.clone() },
+            input: Tree::Text(Raw::trusted(&self.input)),
             expectation: Ok(self.expectation.clone()),
             idle_edits: Vec::new(),
         }

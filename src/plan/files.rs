@@ -8,13 +8,20 @@ use std::{
 use globset::GlobSet;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{problem::printable, project::Project};
+use crate::{json, problem::printable, project::Project};
 
 /// A file to load, or why a path gives none.
 pub(crate) struct Source {
     pub label: String,
     pub path: PathBuf,
     pub fault: Option<String>,
+}
+
+impl Source {
+    pub fn read(&self) -> Result<Vec<u8>, String> {
+        let read = || json::read_bytes(&self.path).map_err(|error| format!("cannot read: {error}"));
+        self.fault.clone().map_or_else(read, Err)
+    }
 }
 
 /// The files at and below `paths`, once each, sorted by label.

@@ -90,12 +90,14 @@ impl<'p> Plan<'p> {
             name.strip_prefix(&source.label).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
         };
         if !names.is_empty() && names.iter().all(|name| sources.iter().any(|source| holds(source, name))) {
+            sources.iter().for_each(|source| json::note_input(&source.path));
             sources.retain(|source| names.iter().any(|name| holds(source, name)));
         }
         Self::from_sources(project, &sources, hashing)
     }
 
-    fn from_sources(project: &'p Project, sources: &[Source], hashing: Hashing) -> Self {
+    /// One file for each source, in their order.
+    pub fn from_sources(project: &'p Project, sources: &[Source], hashing: Hashing) -> Self {
         let mut files = Vec::with_capacity(sources.len());
         parallel::each_in_order(
             sources,
@@ -113,9 +115,8 @@ impl<'p> Plan<'p> {
 
 impl<'p> VectorFile<'p> {
     fn read(project: &'p Project, source: &Source, hashing: Hashing) -> Self {
-        let read = || json::read_bytes(&source.path).map_err(|error| format!("cannot read: {error}"));
         let (label, path) = (source.label.clone(), source.path.clone());
-        match source.fault.clone().map_or_else(read, Err) {
+        match source.read() {
             Ok(bytes) => Self::from_bytes(project, label, path, bytes, hashing),
             Err(message) => Self::empty(label, path).with_fault(Fault { location: None, message }),
         }

@@ -161,10 +161,11 @@ impl Process {
     }
 
     /// Asks the process to stop and gives it a moment, before it is killed. Returns the first line of
-    /// its output that nobody has received, if there is one.
-    pub fn stop(mut self) -> Option<String> {
+    /// its output that nobody has received, or what was wrong with it, if there is one.
+    pub fn stop(mut self) -> Option<Result<String, Fault>> {
         self.close_input();
-        self.receive(Instant::now() + GRACE).ok()
+        Some(self.receive(Instant::now() + GRACE))
+            .filter(|line| matches!(line, Ok(_) | Err(Fault::NotText | Fault::Oversized)))
     }
 
     /// Kills the process, and returns all that it said last on standard error.

@@ -202,16 +202,26 @@ impl Summary {
 
     /// Whether the run is green: nothing failed, and something was checked.
     pub fn is_green(self) -> bool {
-        self.fail + self.error == 0 && self.total() > self.skip
+        !self.has_failures() && !self.checked_nothing()
+    }
+
+    pub(crate) fn has_failures(self) -> bool {
+        self.fail + self.error > 0
+    }
+
+    pub(crate) fn checked_nothing(self) -> bool {
+        self.total() == self.skip
     }
 
     /// The outcome in a word or a few.
     #[cfg(feature = "cli")]
     pub(crate) fn outcome(self) -> &'static str {
-        match self.fail + self.error {
-            0 if self.is_green() => "ok",
-            0 => "FAILED: nothing was checked",
-            _ => "FAILED",
+        if self.has_failures() {
+            "FAILED"
+        } else if self.checked_nothing() {
+            "FAILED: nothing was checked"
+        } else {
+            "ok"
         }
     }
 

@@ -166,6 +166,42 @@ fn no_output_replaces_a_file_that_was_read() {
 }
 
 #[test]
+fn no_output_replaces_a_file_that_an_exact_filter_spared() {
+    let project = echo_project().with("v.json", numbered(1)).with("w.json", numbered(1));
+    for command in ["run", "requests"] {
+        project
+            .vecrun(&[command, ".", "--exact", "--filter=v.json::c0", "--output=w.json"])
+            .assert(2, "would be overwritten");
+    }
+    assert_eq!(project.read("w.json"), numbered(1));
+}
+
+#[test]
+fn an_output_that_is_a_standard_stream_is_appended_to() {
+    for redirection in [">>", "2>>"] {
+        let project = echo_project().with("v.json", numbered(1)).with("log", "earlier\n");
+        let script = format!(r#""$0" requests --output log {redirection} log"#);
+        let mut command = Command::new("sh");
+        command.args(["-c", &script, env!("CARGO_BIN_EXE_vecrun")]).current_dir(project.path(""));
+        assert!(command.status().unwrap().success());
+        assert!(project.read("log").starts_with("earlier\n{\"id\""), "{}", project.read("log"));
+    }
+}
+
+#[test]
+fn every_command_minds_what_an_adapter_writes_after_its_last_reply() {
+    let draft = r#"{"name": "echo", "vectors": [{"id": "new", "input": 1}]}"#;
+    let project = echo_project().with("v.json", numbered(1)).with("draft.txt", draft);
+    for noise in ["junk", r"\377"] {
+        let adapter = format!(r"--impl-cmd={}; printf '{noise}\n'", ECHO[1]);
+        project.vecrun(&["run", &adapter]).assert(1, "after its last reply");
+        assert!(project.vecrun(&["show", "c0", &adapter]).stdout.contains("after its last reply"));
+        project.vecrun(&["fill", "draft.txt", "--in-place", &adapter]).assert(1, "after its last reply");
+        assert_eq!(project.read("draft.txt"), draft);
+    }
+}
+
+#[test]
 fn one_error_in_many_cases_is_written_only_a_few_times() {
     let finished = echo_project().with("v.json", numbered(50)).vecrun(&["run"]);
     finished.assert(1, "45 more cases, just as v.json::c0");

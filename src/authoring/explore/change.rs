@@ -3,7 +3,7 @@
 use std::{collections::HashMap, rc::Rc};
 
 use crate::{
-    json::{self, Kind, Raw, Tree},
+    json::{Kind, Raw, Tree, below},
     problem::excerpt,
 };
 
@@ -88,21 +88,10 @@ fn are_alike(old: Raw<'_>, new: Raw<'_>) -> bool {
     }
 }
 
-pub(super) fn below(pointer: &str, token: &str) -> String {
-    let mut pointer = pointer.to_owned();
-    json::push_token(&mut pointer, token);
-    pointer
-}
-
 /// A pointer with `*` for each position, so that all items of a list are one place.
 pub(super) fn pattern(pointer: &str) -> String {
     let general = |token| if str::parse::<usize>(token).is_ok() { "*" } else { token };
     pointer.split('/').map(general).collect::<Vec<_>>().join("/")
-}
-
-/// Whether one place is, or holds, the other.
-pub(super) fn overlap(left: &str, right: &str) -> bool {
-    json::is_within(left, right) || json::is_within(right, left)
 }
 
 /// Values as a compact array.

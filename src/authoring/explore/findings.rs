@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use indexmap::IndexMap;
 
-use super::change::{Change, overlap, pattern};
+use super::change::{Change, pattern};
+use crate::json::overlap;
 use crate::{layout::Strictness, report::Difference};
 
 /// Examples of one group: so many seeds, and so many variations.

@@ -23,7 +23,7 @@ use std::{
 use indexmap::IndexMap;
 
 use self::{
-    change::{Change, below, pattern},
+    change::{Change, pattern},
     findings::{Example, Group},
     pair::{Pair, Renew, Trial},
     relevance::Relevance,
@@ -34,7 +34,7 @@ pub(crate) use self::{file::vector_file, findings::Findings};
 use super::CaseFault;
 use crate::{
     implementation::Request,
-    json::{self, Raw, Tree},
+    json::{self, Raw, Tree, below},
     layout::Strictness,
     plan::Entry,
     process::interrupt,

@@ -7,8 +7,8 @@ use std::{
 
 use indexmap::IndexSet;
 
-use super::change::{below, pattern};
-use crate::json::{Key, Kind, Raw};
+use super::change::pattern;
+use crate::json::{Key, Kind, Raw, below};
 
 /// Children of one array or object that are looked into.
 const MOST_CHILDREN: usize = 64;

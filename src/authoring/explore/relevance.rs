@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::change::{below, overlap, pattern};
+use super::change::pattern;
 use crate::{
-    json::{Kind, Tree},
+    json::{Kind, Tree, below, overlap},
     layout::Strictness,
     report::Difference,
 };

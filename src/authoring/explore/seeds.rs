@@ -92,8 +92,7 @@ impl<'a> Seed<'a> {
 pub(super) fn in_turns<'a>(entries: &[Entry<'a>], cohort: usize, rng: &mut fastrand::Rng) -> Vec<Entry<'a>> {
     let mut by_operation = IndexMap::<_, Vec<_>>::new();
     entries.iter().for_each(|entry| by_operation.entry(entry.operation()).or_default().push(*entry));
-    #[cfg(feature = "nps")]
-    by_operation.shift_remove(&Some(crate::node_l2::SCENARIO));
+    by_operation.retain(|operation, _| !operation.is_some_and(crate::suites::is_live));
     let mut turns = Vec::new();
     for mut alike in by_operation.into_values() {
         if entries.len() > cohort {

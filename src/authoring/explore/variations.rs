@@ -7,11 +7,11 @@ use std::{cmp::Reverse, collections::HashSet};
 use indexmap::IndexSet;
 
 use super::{
-    change::{Change, below, list},
+    change::{Change, list},
     nudge,
     places::{Place, Siblings, places},
 };
-use crate::json::{self, Kind, Raw};
+use crate::json::{self, Kind, Raw, below};
 
 /// Places of one seed that are varied.
 const MOST_PLACES: usize = 200;

@@ -103,8 +103,7 @@ fn walk<'a, 'o>(
     let written = slot.place.written.map(|container| scope.document.children(container)).unwrap_or_default();
     let keys: HashSet<_> = written.iter().map(|child| child.key.token()).collect();
     let mut visit = |key: Key<'_>, written, answer, is_extra| {
-        let mut pointer = slot.pointer.clone();
-        json::push_token(&mut pointer, &key.token());
+        let pointer = json::below(&slot.pointer, &key.token());
         let place = slot.place.child(token(key), written);
         walk(scope, Slot { pointer, answer, place, is_extra }, source, target, slots);
     };

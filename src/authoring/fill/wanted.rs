@@ -138,9 +138,9 @@ impl<'a> Draft<'a, '_> {
             let keeps_default = !self.options.replace
                 && rivals(&fields[..position]).any(|shared| matches!(shared.source, Source::Implied(_)));
             for slot in slots::find(&self.scope, field, output) {
-                let differs = differences.iter().any(|Difference { pointer, .. }| {
-                    json::is_within(pointer, &slot.pointer) || json::is_within(&slot.pointer, pointer)
-                });
+                let differs = differences
+                    .iter()
+                    .any(|Difference { pointer, .. }| json::overlap(pointer, &slot.pointer));
                 let is_implied = |answer| {
                     rivals(&fields[..position]).any(|shared| slots::expects(&self.scope, shared, answer))
                 };

@@ -132,9 +132,7 @@ fn clash<'a>(mut left: Side<'a>, mut right: Side<'a>) -> Option<String> {
             (Some(_), None) => here(right.strictness == Strictness::Subset),
             (None, _) => here(left.strictness == Strictness::Subset),
         }?;
-        let mut pointer = String::new();
-        json::push_token(&mut pointer, token);
-        Some(pointer + &rest)
+        Some(json::below("", token) + &rest)
     };
     match (left.value, right.value) {
         (Tree::Text(ours), Tree::Text(theirs)) => here(compare::equal(ours, theirs)),

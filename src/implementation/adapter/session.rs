@@ -81,9 +81,12 @@ impl Session {
 
     /// Stops the process, which must have no more to say.
     pub fn finish(&mut self) -> Result<(), String> {
-        self.process.take().and_then(Process::stop).map_or(Ok(()), |line| {
-            Err(format!("the adapter wrote a line after its last reply: {}\nhint: reply once to each request, and log to standard error", excerpt(&line)))
-        })
+        let deed = match self.process.take().and_then(Process::stop) {
+            None => return Ok(()),
+            Some(Ok(line)) => format!("wrote a line after its last reply: {}", excerpt(&line)),
+            Some(Err(fault)) => format!("{fault}, after its last reply"),
+        };
+        Err(format!("the adapter {deed}\nhint: reply once to each request, and log to standard error"))
     }
 
     /// One exchange. After a fault the process is gone, and the error is its message and weight.

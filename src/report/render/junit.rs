@@ -39,7 +39,7 @@ impl Renderer for Junit {
 
     fn end(&mut self, report: &Report, out: &mut dyn Write) -> io::Result<()> {
         // CI systems read only the elements, and would show a run of nothing but skips as green.
-        let nothing_checked = report.summary.total() == report.summary.skip;
+        let nothing_checked = report.summary.checked_nothing();
         let total = Summary { error: report.summary.error + usize::from(nothing_checked), ..report.summary };
 
         let mut xml = Writer::new(out);

@@ -7,11 +7,18 @@ mod html;
 mod json;
 mod junit;
 mod markdown;
+mod text;
 mod totals;
 
 use std::io::{self, Write};
 
-pub(crate) use self::{html::Html, json::Json, junit::Junit, markdown::Markdown};
+pub(crate) use self::{
+    html::Html,
+    json::Json,
+    junit::Junit,
+    markdown::Markdown,
+    text::{BAD, TextReport},
+};
 use super::{CaseResult, Report};
 
 /// One format. The `report` that it is given holds no cases, and no summary until the end.

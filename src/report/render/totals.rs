@@ -56,7 +56,7 @@ impl FileTotals {
     }
 
     pub fn fails_run(&self) -> bool {
-        self.summaries.iter().any(|summary| summary.fail + summary.error > 0)
+        self.summaries.iter().any(|summary| summary.has_failures())
     }
 }
 
