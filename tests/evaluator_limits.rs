@@ -34,6 +34,7 @@ fn input_of(file: &str, id: &str) -> Value {
 
 const QUERY: &str = "nwp-query-aggregation";
 const FILTER: &str = "nwp-filter-dsl";
+const RECOVERY: &str = "ndp-alpha19-recovery-fences";
 const ORCHESTRATOR: &str = "nop-orchestrator-transcripts";
 
 fn columns(count: usize, func: &str) -> Value {
@@ -238,4 +239,26 @@ fn a_node_has_one_result_and_one_place_in_the_order() {
         ["b", "a"],
         |id| json!({"results": [result("a")], "topology_order": ["a", id]}),
     );
+}
+
+#[test]
+fn a_wide_class_counts_for_each_alternation_around_it() {
+    refuses(FILTER, "32 wide classes", [2, 17], |depth| {
+        let pattern = (0..depth).fold(r"(?i:\pL\pN)".to_owned(), |inner, _| format!("(x{inner}|b)"));
+        json!({"filter": {"x": {"$regex": pattern}}})
+    });
+}
+
+#[test]
+fn half_of_a_recovery_rule_is_not_taken_for_another() {
+    let inputs = |good: Value, lacking: &str| {
+        let mut bad = good.clone();
+        bad.as_object_mut().unwrap().remove(lacking);
+        [good, bad]
+    };
+    let commit =
+        json!({"commit": "io_error", "persisted_seq": 3, "incoming_seq": 5, "restored_highest_seq": 3});
+    refuses(RECOVERY, "`commit` needs", inputs(commit, "persisted_seq"), |input| input);
+    let restart = json!({"restored_highest_seq": 3, "incoming_seq": 5, "profiles": []});
+    refuses(RECOVERY, "needs `incoming_seq`", inputs(restart, "incoming_seq"), |input| input);
 }

@@ -135,6 +135,23 @@ fn the_handshake_vectors_hold_over_the_wire() {
     assert_eq!(report.json["summary"]["skip"], 1);
 }
 
+#[cfg(unix)]
+#[test]
+fn stretched_time_does_not_excuse_a_server_that_ignores_its_time_out() {
+    let restore_default =
+        r#"read -r start; (echo "$start" | sed 's/\(hello_timeout_ms":\)[0-9]*/\15000/'; cat)"#;
+    let launcher = format!("{restore_default} | '{}' reference-node", env!("CARGO_BIN_EXE_vecrun"));
+    let config = format!(
+        "[implementations.one]\nlauncher = {}\nnode = {{roles = ['native-server'], time_multiplier = 3}}",
+        json!(launcher)
+    );
+    let vectors = repository("vectors/nps/ncp/native_server_handshake.json");
+    let report = Project::new()
+        .with("runner.toml", config)
+        .run(&[vectors.to_str().unwrap(), "--filter=hello.timeout.over"]);
+    assert_eq!(unmet(report.case("hello.timeout.over")), [("/action", "left open without an answer")]);
+}
+
 #[test]
 fn a_failure_names_the_criterion_and_shows_the_exchange() {
     let topology = repository("vectors/node-l2/topology.json");
@@ -225,6 +242,7 @@ fn a_criterion_that_could_not_have_failed_is_an_error() {
         ),
         ("empty routine", json!({"run": "idle"}), "at least one step"),
         ("empty poll", json!({"poll": []}), "at least one step"),
+        ("quiet for no time", json!({"quiet": "mock", "for_ms": 0}), "checks nothing"),
         ("listens", json!({"listen": "mock"}), "checks nothing"),
         ("releases", json!({"release": "held"}), "checks nothing"),
         ("all of none", json!({"check": "one", "matches": {"$all": []}}), "checks nothing"),
@@ -242,6 +260,30 @@ fn a_criterion_that_could_not_have_failed_is_an_error() {
 }
 
 #[test]
+fn opening_a_channel_checks_nothing_and_a_closed_one_is_not_quiet() {
+    let listen = json!({"listen": "mock", "routes": [{"when": {}, "reply": {"lines": []}}]});
+    let stream = json!({"stream": "${mock.url}", "as": "events"});
+    let closed = json!({"receive": "events", "where": {"closed": true}});
+    let cases = [
+        ("stream", json!([listen, {"criterion": "a", "stream": "${mock.url}", "as": "events"}])),
+        ("connect", json!([listen, {"criterion": "a", "connect": "${mock.address}", "as": "frames"}])),
+        ("quiet", json!([listen, stream, closed, {"criterion": "a", "quiet": "events", "for_ms": 60_000}])),
+        ("null", json!([listen, stream, {"criterion": "a", "receive": "events", "matches": null}])),
+    ];
+    let report = play(&["a"], &cases);
+    report.assert("stream", "error", "checks nothing").assert("connect", "error", "checks nothing");
+    report.assert("null", "fail", "");
+    assert_eq!(unmet(report.case("quiet")), [("/a", "events: it has closed already")]);
+}
+
+#[test]
+fn a_manifest_says_that_deadlines_were_stretched() {
+    let project = node(&[], &format!("node.roles = ['registry']\nnode.time_multiplier = 3\n{IDENTITY}"));
+    certify(&project);
+    assert!(project.read("l2.json").contains("deadlines 3 times as long"));
+}
+
+#[test]
 fn a_broken_scenario_is_an_error() {
     let broken = [
         ("a step needs one of", json!([{"criterion": "a", "chekc": "one"}])),
@@ -255,6 +297,12 @@ fn a_broken_scenario_is_an_error() {
             "the last step needs",
             json!([{"criterion": "a", "check": "one", "matches": 1}, {"check": "one", "matches": 2}]),
         ),
+        (
+            "$mention is not",
+            json!([{"criterion": "a", "check": "received", "where": {"$mention": "x"}, "matches": []}]),
+        ),
+        ("`of` needs `within_ms`", json!([{"criterion": "a", "receive": "one", "of": "one"}])),
+        ("has no effect", json!([{"poll": [], "extra_ms": 1, "give_up_ms": 1}])),
         ("nest deeper", json!([{"criterion": "a", "run": "forever"}])),
         ("there are no `includes`", json!([{"criterion": "a", "play": "includes"}])),
         (

@@ -46,9 +46,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let mut results: Vec<_> = CASES.iter().filter_map(|case| not_applicable(case, &profile)).collect();
     results.extend(play(project, &subject, &results)?);
     let peer = Peer { name: "vecrun".into(), version: env!("CARGO_PKG_VERSION").into() };
+    let stretched = match profile.time_multiplier.get() {
+        1 => String::new(),
+        times => format!(", deadlines {times} times as long"),
+    };
     let run = Run {
         date: format!("{:.0}", jiff::Timestamp::now()),
-        environment: format!("{}-{} / {} CPU", consts::OS, consts::ARCH, parallel::cores()),
+        environment: format!("{}-{} / {} CPU{stretched}", consts::OS, consts::ARCH, parallel::cores()),
     };
     let manifest = Manifest::new(iut, peer, run, &results);
     output::write(Some(&arguments.manifest), |out| {

@@ -91,7 +91,15 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 }
 
 fn check(arguments: &Check) -> Result<ExitCode, Failure> {
-    let assessment = match (manifest::parse(&read(&arguments.file)?), arguments.format) {
+    let parsed = match json::read_text(&arguments.file) {
+        Err(cause) if cause.kind() != std::io::ErrorKind::InvalidData => {
+            return Err(failed(&arguments.file, cause));
+        }
+        text => text
+            .map_err(|cause| cause.to_string())
+            .and_then(|text| manifest::parse(&text).map_err(|cause| cause.to_string())),
+    };
+    let assessment = match (parsed, arguments.format) {
         (Ok(manifest), _) => manifest::check(&manifest),
         (Err(cause), Format::Text) => return Err(failed(&arguments.file, cause)),
         // A program that reads the output still gets a verdict.

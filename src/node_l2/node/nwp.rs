@@ -14,9 +14,9 @@ use serde_json::{Value, json};
 use super::fault::{Fault, distort};
 use crate::node_l2::wire::{frame::Tier, http, loopback};
 use crate::suites::nps::common::{Rejection, Status};
+use crate::suites::nps::nwp::errors;
 
 pub(super) const FRAME_TYPE: &str = "application/nwp-frame";
-const MALFORMED: Rejection = Status::ClientBadFrame.rejection("NWP-HTTP-FRAME-BODY-MALFORMED");
 
 /// Serves the routes on a free loopback port, and gives their base URL.
 pub(super) async fn serve(routes: Router) -> io::Result<String> {
@@ -39,11 +39,13 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Inbound<T> {
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Refusal> {
         let (head, body) = request.into_parts();
-        let body = http::read_body(body).await.map_err(|error| Refusal::new(MALFORMED, error))?;
-        let (tier, frame) =
-            http::decode_body(&body).ok_or_else(|| Refusal::new(MALFORMED, "the body is not a frame"))?;
-        let frame =
-            serde_path_to_error::deserialize(frame).map_err(|error| Refusal::new(MALFORMED, error))?;
+        let body = http::read_body(body)
+            .await
+            .map_err(|error| Refusal::new(errors::HTTP_FRAME_BODY_MALFORMED, error))?;
+        let (tier, frame) = http::decode_body(&body)
+            .ok_or_else(|| Refusal::new(errors::HTTP_FRAME_BODY_MALFORMED, "the body is not a frame"))?;
+        let frame = serde_path_to_error::deserialize(frame)
+            .map_err(|error| Refusal::new(errors::HTTP_FRAME_BODY_MALFORMED, error))?;
         Ok(Self { headers: head.headers, tier, frame })
     }
 }

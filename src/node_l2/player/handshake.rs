@@ -13,6 +13,7 @@ use tokio::{
 use super::{
     Player,
     host::{Host, offered},
+    scenario::present,
     scope::as_text,
     stop::{Stop, Try},
     transport,
@@ -32,8 +33,11 @@ use crate::{
 const NID: &str = "urn:nps:node:vecrun.test:native";
 /// What the server's time-out is cut down to, where the vector misses it.
 const SHORT_TIMEOUT_MS: u32 = 300;
-/// How long the server then has to close. Both defaults are longer, so ignoring the setting fails.
+/// How long the server then has to close.
 const CLOSING_MS: u32 = 4000;
+/// However time is stretched, the wait ends this long before the default time-out, so that a server which
+/// ignores the setting fails.
+const MARGIN_MS: u64 = 1000;
 /// What §2.6.1 lets a server write before it closes on a future major version.
 const VERSION_DIAGNOSTIC: &[u8] = b"NPS-PREAMBLE-UNSUPPORTED-VERSION\n";
 /// The members of the CapsFrame that a vector can expect.
@@ -52,13 +56,9 @@ pub(super) struct Vector {
     #[serde(default)]
     server: Server,
     transport: Transport,
+    /// A `null` is a payload too.
     #[serde(default, deserialize_with = "present")]
     hello: Option<Value>,
-}
-
-/// A `null` is a payload too.
-fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
-    Value::deserialize(deserializer).map(Some)
 }
 
 /// What the client does.
@@ -96,11 +96,15 @@ impl Vector {
         let mut bytes = hex::decode(&self.transport.preamble_hex)
             .map_err(|error| Stop::error(format_args!("transport.preamble_hex: {error}")))?;
         bytes.truncate(PREAMBLE.len());
-        let short_timeout = u64::from(SHORT_TIMEOUT_MS) * u64::from(player.profile.time_multiplier.get());
+
         let preamble_timeout = self.server.preamble_timeout_ms.unwrap_or(DEFAULT_PREAMBLE_TIMEOUT_MS);
         let hello_timeout = self.server.hello_timeout_ms.unwrap_or(DEFAULT_HELLO_TIMEOUT_MS);
         let is_preamble_late = self.transport.preamble_elapsed_ms >= preamble_timeout;
         let is_hello_late = self.transport.hello_elapsed_ms >= hello_timeout;
+        let missed_default =
+            if is_preamble_late { DEFAULT_PREAMBLE_TIMEOUT_MS } else { DEFAULT_HELLO_TIMEOUT_MS };
+        let closing = player.scaled(CLOSING_MS).min(Duration::from_millis(missed_default - MARGIN_MS));
+        let short_timeout = player.scaled(SHORT_TIMEOUT_MS).min(closing / 2).as_millis() as u64;
         // A time-out that the vector just meets must not be missed on a busy machine.
         let setting = |is_late, default| Some(if is_late { short_timeout } else { default });
         self.server.preamble_timeout_ms =
@@ -114,8 +118,7 @@ impl Vector {
             bytes.extend(self.first_frame()?);
             bytes.truncate(bytes.len() - usize::from(is_hello_late));
         }
-        let patience =
-            if is_preamble_late || is_hello_late { player.scaled(CLOSING_MS) } else { player.patience() };
+        let patience = if is_preamble_late || is_hello_late { closing } else { player.patience() };
         Ok(Client { bytes, hangs_up, patience })
     }
 

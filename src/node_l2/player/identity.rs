@@ -2,7 +2,11 @@
 
 use std::{fs, path::Path};
 
-use ed25519_dalek::{SigningKey, pkcs8::EncodePrivateKey};
+use base64::Engine;
+use ed25519_dalek::{
+    SigningKey,
+    pkcs8::{EncodePrivateKey, EncodePublicKey},
+};
 use rcgen::{
     BasicConstraints, CertificateParams, CertifiedIssuer, DistinguishedName, DnType, ExtendedKeyUsagePurpose,
     IsCa, KeyPair, KeyUsagePurpose, SanType,
@@ -15,8 +19,11 @@ use uuid::Uuid;
 
 use crate::{
     Invalid,
-    node_l2::wire::announce,
-    suites::nps::{common::canonical_json_without, ndp::signed_body::signed_body},
+    suites::nps::{
+        common::{BASE64URL, canonical_json_without, sign},
+        ndp::signed_body::signed_body,
+        nip::ident,
+    },
 };
 
 const AUTHORITY: &str = "urn:nps:org:vecrun.test";
@@ -43,19 +50,17 @@ impl Identities {
     }
 
     pub fn public_key(self, nid: &str) -> Result<String, Invalid> {
-        announce::public_key(&self.key(nid))
+        Ok(format!("ed25519:{}", BASE64URL.encode(self.key(nid).verifying_key().to_public_key_der()?)))
     }
 
     /// Adds the signature of an IdentFrame's issuer (NPS-3 §5.1), or of an AnnounceFrame's publisher.
     pub fn sign(self, mut frame: Map<String, Value>) -> Result<Value, Invalid> {
         let (signer, text) = match frame.get("issued_by") {
-            Some(issuer) => {
-                (Some(issuer), canonical_json_without(&frame, &["frame", "signature", "metadata"])?)
-            }
+            Some(issuer) => (Some(issuer), canonical_json_without(&frame, &ident::UNSIGNED)?),
             None => (frame.get("nid"), signed_body(&frame)),
         };
         let signer = signer.and_then(Value::as_str).ok_or(Invalid::new("a signed frame needs a `nid`"))?;
-        let signature = announce::signature(&self.key(signer), &text);
+        let signature = sign(&self.key(signer), &text);
         frame.insert("signature".into(), signature.into());
         Ok(frame.into())
     }
@@ -129,4 +134,20 @@ fn common_name(name: &str) -> DistinguishedName {
     let mut distinguished = DistinguishedName::new();
     distinguished.push(DnType::CommonName, name);
     distinguished
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::suites::nps::common::verifies;
+
+    #[test]
+    fn an_ident_frame_is_signed_with_its_frame_type() {
+        let identities = Identities::new();
+        let frame = json!({"frame": "0x20", "issued_by": AUTHORITY, "metadata": {}});
+        let signed = identities.sign(frame.as_object().unwrap().clone()).unwrap();
+        let text = format!(r#"{{"frame":"0x20","issued_by":"{AUTHORITY}"}}"#);
+        let key = identities.public_key(AUTHORITY).unwrap();
+        assert!(verifies(&key, text.as_bytes(), signed["signature"].as_str().unwrap()));
+    }
 }

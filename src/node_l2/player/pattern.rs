@@ -5,7 +5,7 @@
 use std::cmp::Ordering;
 
 use regex::Regex;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::{
     scope::{Scope, is_function},
@@ -25,6 +25,39 @@ pub(super) struct Mismatch {
 
 type Verdict = Try<Option<Mismatch>>;
 
+/// Refuses a broken pattern before it is used. Matching stops at the first difference, so it may never
+/// come to the broken part, and then "nothing matches" would be true of anything.
+pub(super) fn validate(pattern: &Value) -> Result<(), String> {
+    let members = match pattern {
+        Value::Array(patterns) => return patterns.iter().try_for_each(validate),
+        Value::Object(members) => members,
+        _ => return Ok(()),
+    };
+    members.iter().try_for_each(|(name, argument)| {
+        let is_template = argument.is_object() || argument.as_str().is_some_and(|text| text.contains("${"));
+        let needs = |holds: bool, what: &str| if holds { Ok(()) } else { Err(format!("{name} {what}")) };
+        match name.as_str() {
+            name if is_function(name) => needs(members.len() == 1, "must stand alone in its object"),
+            "$all" | "$any" if *argument == json!([]) => needs(false, "of no patterns checks nothing"),
+            "$unordered" if argument.get(MOST_UNORDERED).is_some() => {
+                needs(false, &format!("takes at most {MOST_UNORDERED} patterns"))
+            }
+            "$all" | "$any" | "$unordered" | "$stages" => {
+                needs(argument.is_array(), "takes a list of patterns").and_then(|()| validate(argument))
+            }
+            "$gt" | "$ge" | "$lt" | "$le" => needs(is_template || argument.is_number(), "takes a number"),
+            "$type" | "$mentions" | "$regex" if is_template => Ok(()),
+            "$type" | "$mentions" | "$regex" => {
+                let text = argument.as_str().ok_or_else(|| format!("{name} takes a string"))?;
+                text_operator(name, text, &Value::Null).map(drop)
+            }
+            "$not" | "$each" | "$contains" => validate(argument),
+            _ => needs(!name.starts_with('$'), "is not an operator").and_then(|()| validate(argument)),
+        }
+    })
+}
+
+/// `pattern` must have been [validated](validate).
 pub(super) fn matches(scope: &Scope, pattern: &Value, value: &Value) -> Try<bool> {
     Ok(mismatch(scope, pattern, value)?.is_none())
 }
@@ -61,39 +94,26 @@ fn object(scope: &Scope, members: &Map<String, Value>, value: &Value) -> Verdict
 }
 
 fn operator(scope: &Scope, name: &str, argument: &Value, value: &Value) -> Verdict {
-    let patterns =
-        || argument.as_array().ok_or_else(|| Stop::error(format_args!("{name} takes a list of patterns")));
+    let patterns = argument.as_array().map_or(&[][..], Vec::as_slice);
     let compare = |holds: fn(Ordering) -> bool| {
         Ok::<_, Stop>(order(value, &scope.expand(argument)?).is_some_and(holds))
     };
     let holds = match (name, value.as_array()) {
-        ("$all" | "$any", _) if patterns()?.is_empty() => {
-            return Err(Stop::error(format_args!("{name} of no patterns checks nothing")));
-        }
-        ("$all", _) => return first(patterns()?.iter().map(|pattern| mismatch(scope, pattern, value))),
-        ("$any", _) => any(patterns()?.iter().map(|pattern| matches(scope, pattern, value)))?,
+        ("$all", _) => return first(patterns.iter().map(|pattern| mismatch(scope, pattern, value))),
+        ("$any", _) => any(patterns.iter().map(|pattern| matches(scope, pattern, value)))?,
         ("$not", _) => !matches(scope, argument, value)?,
         ("$gt", _) => compare(Ordering::is_gt)?,
         ("$ge", _) => compare(Ordering::is_ge)?,
         ("$lt", _) => compare(Ordering::is_lt)?,
         ("$le", _) => compare(Ordering::is_le)?,
-        ("$type", _) => has_type(&scope.typed::<String>(argument)?, value)?,
-        ("$mentions", _) => match scope.typed::<String>(argument)?.as_str() {
-            "" => return Err(Stop::error("$mentions of no text checks nothing")),
-            text => value.to_string().contains(text),
-        },
-        ("$regex", _) => {
-            let regex = Regex::new(&scope.typed::<String>(argument)?).map_err(Stop::error)?;
-            value.as_str().is_some_and(|text| regex.is_match(text))
+        ("$type" | "$mentions" | "$regex", _) => {
+            text_operator(name, &scope.typed::<String>(argument)?, value).map_err(Stop::error)?
         }
         ("$each", Some(items)) => return each(scope, items.iter().map(|item| (argument, item))),
         ("$contains", Some(items)) => any(items.iter().map(|item| matches(scope, argument, item)))?,
-        ("$unordered", Some(items)) => is_permutation(scope, patterns()?, items)?,
-        ("$stages", Some(items)) => is_staged(scope, patterns()?, items)?,
-        ("$each" | "$contains" | "$unordered" | "$stages", None) => {
-            return Ok(differs("a list".into(), value));
-        }
-        _ => return Err(Stop::error(format_args!("{name} is not an operator"))),
+        ("$unordered", Some(items)) => is_permutation(scope, patterns, items)?,
+        ("$stages", Some(items)) => is_staged(scope, patterns, items)?,
+        _ => return Ok(differs("a list".into(), value)),
     };
     if holds {
         return Ok(None);
@@ -102,13 +122,19 @@ fn operator(scope: &Scope, name: &str, argument: &Value, value: &Value) -> Verdi
     Ok(differs(format!("{name} {}", brief(&argument)), value))
 }
 
-fn has_type(name: &str, value: &Value) -> Try<bool> {
-    match name {
-        "string" => Ok(value.is_string()),
-        "integer" => Ok(value.is_u64() || value.is_i64()),
-        "boolean" => Ok(value.is_boolean()),
-        "array" => Ok(value.is_array()),
-        _ => Err(Stop::error(format_args!("$type is string, integer, boolean or array, not {name:?}"))),
+fn text_operator(name: &str, argument: &str, value: &Value) -> Result<bool, String> {
+    match (name, argument) {
+        ("$type", "string") => Ok(value.is_string()),
+        ("$type", "integer") => Ok(value.is_u64() || value.is_i64()),
+        ("$type", "boolean") => Ok(value.is_boolean()),
+        ("$type", "array") => Ok(value.is_array()),
+        ("$type", _) => Err(format!("$type is string, integer, boolean or array, not {argument:?}")),
+        ("$mentions", "") => Err("$mentions of no text checks nothing".into()),
+        ("$mentions", _) => Ok(value.to_string().contains(argument)),
+        _ => {
+            let regex = Regex::new(argument).map_err(|error| error.to_string())?;
+            Ok(value.as_str().is_some_and(|text| regex.is_match(text)))
+        }
     }
 }
 
@@ -119,9 +145,6 @@ fn is_permutation(scope: &Scope, patterns: &[Value], items: &[Value]) -> Try<boo
             (0..fits.len())
                 .any(|item| fits[item] && taken & (1 << item) == 0 && pairs(rest, taken | (1 << item)))
         })
-    }
-    if patterns.len() > MOST_UNORDERED {
-        return Err(Stop::error(format_args!("$unordered takes at most {MOST_UNORDERED} patterns")));
     }
     let fits = |pattern| items.iter().map(|item| matches(scope, pattern, item)).collect();
     Ok(items.len() == patterns.len() && pairs(&patterns.iter().map(fits).collect::<Try<Vec<_>>>()?, 0))
@@ -179,8 +202,6 @@ impl Mismatch {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     fn scope() -> Scope {
@@ -205,6 +226,7 @@ mod tests {
             (json!({"$any": [1, 2]}), json!(2), json!(3)),
             (json!({"$all": [{"$gt": 1}, {"$not": 3}]}), json!(2), json!(3)),
             (json!({"$type": "integer"}), json!(1), json!(1.5)),
+            (json!({"$type": "boolean"}), json!(false), json!(0)),
             (json!({"$regex": "^a+$"}), json!("aa"), json!("ab")),
             (json!({"$mentions": "x"}), json!({"a": ["x"]}), json!({"a": ["y"]})),
             (json!({"$each": 1}), json!([1, 1]), json!([1, 2])),
@@ -213,6 +235,7 @@ mod tests {
             (json!({"$stages": [1, 2, 3]}), json!([1, 1, 3]), json!([1, 3, 2])),
             (json!("${reply.trap}"), json!({"$not": null}), json!("anything")),
         ] {
+            assert_eq!(validate(&pattern), Ok(()));
             assert_eq!(matches(&scope(), &pattern, &accepted), Ok(true), "{pattern} on {accepted}");
             assert_eq!(matches(&scope(), &pattern, &refused), Ok(false), "{pattern} on {refused}");
         }
@@ -220,9 +243,24 @@ mod tests {
 
     #[test]
     fn a_broken_pattern_is_not_satisfied_by_negating_it() {
-        for broken in [json!({"$nope": 1}), json!("${unset}"), json!("${reply.none}"), json!({"$regex": "("})]
-        {
+        for broken in [json!("${unset}"), json!("${reply.none}"), json!({"$regex": "(${reply.seq}"})] {
             assert!(matches(&scope(), &json!({"$not": broken}), &json!("text")).is_err(), "{broken}");
+        }
+    }
+
+    #[test]
+    fn a_broken_pattern_is_refused_wherever_it_stands() {
+        for broken in [
+            json!({"$mention": "x"}),
+            json!({"$regex": "("}),
+            json!({"$ge": "0"}),
+            json!({"$sum": [0, 0], "$ge": 0}),
+            json!({"$type": "text"}),
+            json!({"$mentions": 1}),
+            json!({"$any": {}}),
+            json!({"$unordered": vec![1; 9]}),
+        ] {
+            assert!(validate(&json!({"a": [{"$not": {"$any": [1, broken]}}]})).is_err(), "{broken}");
         }
     }
 

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use super::profile::Requirement;
+use super::{pattern, profile::Requirement};
 use crate::node_l2::wire::launcher::Role;
 
 /// A request's input, as `layout.toml` puts it together.
@@ -92,14 +92,15 @@ impl Action {
     pub fn judges(&self) -> bool {
         match self {
             Self::Call(_)
-            | Self::Stream(_)
             | Self::Grpc(_)
-            | Self::Connect(_)
             | Self::Receive(_)
             | Self::Quiet(_)
             | Self::Check(_)
             | Self::Play(_) => true,
-            Self::Start(_)
+            // These two only begin an exchange, which later steps judge.
+            Self::Stream(_)
+            | Self::Connect(_)
+            | Self::Start(_)
             | Self::Control(_)
             | Self::Listen(_)
             | Self::Release(_)
@@ -108,6 +109,25 @@ impl Action {
             | Self::Poll(_)
             | Self::Run(_) => false,
         }
+    }
+
+    /// Refuses what would otherwise be ignored, perhaps only on the day when it matters.
+    fn validate(&self) -> Result<(), String> {
+        let patterns = match self {
+            Self::Receive(Receive { of: Some(_), within_ms: None, .. }) => {
+                return Err("`of` needs `within_ms`".into());
+            }
+            Self::Poll(Poll { extra_ms: 1.., give_up_ms: Some(_), .. }) => {
+                return Err("`extra_ms` has no effect beside `give_up_ms`".into());
+            }
+            Self::Quiet(Quiet { for_ms: 0, .. }) => return Err("a `for_ms` of 0 checks nothing".into()),
+            Self::Receive(receive) => receive.filter.iter().chain(&receive.matches).collect(),
+            Self::Check(check) => check.filter.iter().chain([&check.matches]).collect(),
+            Self::Stream(stream) => stream.ignore.iter().collect(),
+            Self::Listen(listen) => listen.routes.iter().map(|route| &route.when).collect(),
+            _ => Vec::new(),
+        };
+        patterns.into_iter().try_for_each(pattern::validate)
     }
 }
 
@@ -151,12 +171,18 @@ impl TryFrom<Map<String, Value>> for Step {
             .iter()
             .find(|(verb, _)| step.contains_key(*verb))
             .ok_or_else(|| format!("a step needs one of: {}", VERBS.map(|(verb, _)| verb).join(", ")))?;
-        Ok(Self { common, action: parse(step).map_err(|why| format!("in a `{verb}` step: {why}"))? })
+        let action = parse(step).and_then(|action| action.validate().map(|()| action));
+        Ok(Self { common, action: action.map_err(|why| format!("in a `{verb}` step: {why}"))? })
     }
 }
 
 fn parse<T: DeserializeOwned>(members: Map<String, Value>) -> Result<T, String> {
     serde_json::from_value(members.into()).map_err(|error| error.to_string())
+}
+
+/// Keeps `null` apart from absence.
+pub(super) fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
 }
 
 /// Starts the launcher, after stopping any earlier one, and sets `endpoints`.
@@ -302,6 +328,7 @@ pub(super) struct Receive {
     #[serde(rename = "where")]
     pub filter: Option<Value>,
     /// A pattern that the message must match.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub matches: Option<Value>,
     /// A limit that the suite sets on its arrival.
     pub within_ms: Option<u32>,

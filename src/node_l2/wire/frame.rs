@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
-/// What a client sends before its first frame (§2.6.1).
-pub(crate) const PREAMBLE: &[u8; 8] = b"NPS/1.0\n";
+use crate::suites::nps::ncp::frame::{self as codec, Flags};
+pub(crate) use crate::suites::nps::ncp::handshake::PREAMBLE;
+
 /// The ALPN token of native mode (RFC-0006 §6.1).
 pub(crate) const ALPN: &[u8] = b"nps/1.0";
 /// The most bytes that are read as one payload or HTTP body.
@@ -71,14 +72,9 @@ pub(crate) struct Header {
 impl Header {
     /// The header that `bytes` begins with, and what follows it.
     fn split(bytes: &[u8]) -> Option<(Self, &[u8])> {
-        let (&[kind, flags], rest) = bytes.split_first_chunk()?;
-        let (length, rest) = if flags & flag::EXTENDED == 0 {
-            rest.split_first_chunk().map(|(length, rest)| (u16::from_be_bytes(*length).into(), rest))?
-        } else {
-            let (length, rest) = rest.split_first_chunk()?;
-            (u32::from_be_bytes(*length), rest.get(2..)?)
-        };
-        Some((Self { kind, flags, length }, rest))
+        let header = codec::Header::decode(bytes)?;
+        let rest = &bytes[header.flags.header_len()..];
+        Some((Self { kind: header.frame_type, flags: bytes[1], length: header.payload_len }, rest))
     }
 
     /// The next header, or `None` if the stream ends before it.
@@ -108,16 +104,14 @@ impl Header {
     }
 
     pub(crate) fn to_bytes(self) -> io::Result<Vec<u8>> {
-        let mut bytes = vec![self.kind, self.flags];
-        if self.flags & flag::EXTENDED == 0 {
-            let length = u16::try_from(self.length)
-                .map_err(|_| malformed(format!("a length of {} needs the extended header", self.length)))?;
-            bytes.extend(length.to_be_bytes());
-        } else {
-            bytes.extend(self.length.to_be_bytes());
-            bytes.extend([0, 0]);
-        }
-        Ok(bytes)
+        let header = codec::Header {
+            frame_type: self.kind,
+            flags: Flags::from_byte(self.flags),
+            payload_len: self.length,
+        };
+        header
+            .encode()
+            .map_err(|_| malformed(format!("a length of {} needs the extended header", self.length)))
     }
 
     fn frame(self, payload: &[u8]) -> io::Result<Frame> {

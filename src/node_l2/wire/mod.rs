@@ -1,6 +1,5 @@
 //! What the player and the reference node both put on the wire, as `docs/node-l2-binding.md` states it.
 
-pub(crate) mod announce;
 pub(crate) mod frame;
 pub(crate) mod grpc;
 pub(crate) mod http;

@@ -12,8 +12,7 @@ use crate::node_l2::node::Error;
 use crate::node_l2::node::directory::refusal;
 use crate::node_l2::node::fault::Fault;
 use crate::node_l2::node::nwp::{self, Refusal};
-use crate::node_l2::wire::announce::signature;
-use crate::suites::nps::common::{Rejection, Status};
+use crate::suites::nps::common::{Rejection, Status, sign};
 use crate::suites::nps::ndp::{errors, signed_body::signed_body};
 
 const NOT_LEADER: Rejection = Status::ClientConflict.rejection("NWP-ANCHOR-NOT-LEADER");
@@ -172,7 +171,7 @@ impl Ownership {
             "cluster_epoch": self.epoch(),
             "health": health,
         });
-        frame["signature"] = json!(frame.as_object().map(|body| signature(&self.key, &signed_body(body))));
+        frame["signature"] = json!(frame.as_object().map(|body| sign(&self.key, &signed_body(body))));
         frame
     }
 }

@@ -6,13 +6,7 @@ use serde_json::{Value, json};
 use super::members::Member;
 use crate::node_l2::node::fault::Fault;
 use crate::node_l2::node::nwp::{Inbound, Refusal};
-use crate::suites::nps::common::{Rejection, Status};
-
-const UNAUTHORIZED: Rejection = Status::AuthForbidden.rejection("NWP-TOPOLOGY-UNAUTHORIZED");
-const UNKNOWN_TYPE: Rejection = Status::ServerUnsupported.rejection("NWP-RESERVED-TYPE-UNSUPPORTED");
-const UNKNOWN_SCOPE: Rejection = Status::ClientBadParam.rejection("NWP-TOPOLOGY-UNSUPPORTED-SCOPE");
-const UNKNOWN_FILTER: Rejection = Status::ClientBadParam.rejection("NWP-TOPOLOGY-FILTER-UNSUPPORTED");
-const TOO_DEEP: Rejection = Status::ClientBadParam.rejection("NWP-TOPOLOGY-DEPTH-UNSUPPORTED");
+use crate::suites::nps::nwp::errors;
 
 /// A QueryFrame or a SubscribeFrame.
 #[derive(Deserialize)]
@@ -67,7 +61,10 @@ pub(super) fn snapshot(request: &Inbound<Request>, max_depth: u64) -> Result<Sel
     admit(request, "topology.snapshot", &["topology:read"])?;
     let parameters = &request.frame.topology;
     if parameters.depth.is_some_and(|depth| depth > max_depth) && !Fault::DepthIgnored.is_on() {
-        return Err(Refusal::new(TOO_DEEP, format_args!("the greatest depth is {max_depth}")));
+        return Err(Refusal::new(
+            errors::TOPOLOGY_DEPTH_UNSUPPORTED,
+            format_args!("the greatest depth is {max_depth}"),
+        ));
     }
     let nid = parameters.target_nid.clone().filter(|_| parameters.scope.as_deref() == Some("member"));
     if nid.is_none() {
@@ -90,14 +87,18 @@ pub(super) fn subscription(request: &Inbound<Request>) -> Result<Subscription, R
 fn admit(request: &Inbound<Request>, operation: &str, capabilities: &[&str]) -> Result<(), Refusal> {
     let asked = &request.frame.operation;
     if asked != operation && !Fault::TypeIgnored.is_on() {
-        return Err(Refusal::new(UNKNOWN_TYPE, format_args!("{asked:?} is not {operation}")));
+        return Err(Refusal::new(
+            errors::RESERVED_TYPE_UNSUPPORTED,
+            format_args!("{asked:?} is not {operation}"),
+        ));
     }
     let held: Vec<_> =
         request.header("x-nwp-capabilities").unwrap_or_default().split(',').map(str::trim).collect();
     match capabilities.iter().find(|needed| !held.contains(needed)) {
-        Some(needed) if !Fault::CapabilitiesIgnored.is_on() => {
-            Err(Refusal::new(UNAUTHORIZED, format_args!("the capability {needed} is needed")))
-        }
+        Some(needed) if !Fault::CapabilitiesIgnored.is_on() => Err(Refusal::new(
+            errors::TOPOLOGY_UNAUTHORIZED,
+            format_args!("the capability {needed} is needed"),
+        )),
         _ => Ok(()),
     }
 }
@@ -106,15 +107,17 @@ fn whole_cluster(parameters: &Parameters) -> Result<(), Refusal> {
     match parameters.scope.as_deref() {
         None | Some("cluster") => Ok(()),
         Some(_) if Fault::ScopeIgnored.is_on() => Ok(()),
-        Some(scope) => Err(Refusal::new(UNKNOWN_SCOPE, format_args!("the scope {scope:?} is not served"))),
+        Some(scope) => Err(Refusal::new(
+            errors::TOPOLOGY_UNSUPPORTED_SCOPE,
+            format_args!("the scope {scope:?} is not served"),
+        )),
     }
 }
 
 fn filter(parameters: &Parameters) -> Result<Selection, Refusal> {
     match &parameters.filter {
-        Some(filter) if !Fault::FilterIgnored.is_on() => {
-            Selection::deserialize(filter).map_err(|error| Refusal::new(UNKNOWN_FILTER, error))
-        }
+        Some(filter) if !Fault::FilterIgnored.is_on() => Selection::deserialize(filter)
+            .map_err(|error| Refusal::new(errors::TOPOLOGY_FILTER_UNSUPPORTED, error)),
         _ => Ok(Selection::default()),
     }
 }

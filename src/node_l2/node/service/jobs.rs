@@ -12,9 +12,8 @@ use tokio::task::AbortHandle;
 
 use crate::node_l2::node::{fault::Fault, nwp::Refusal};
 use crate::node_l2::node::{lock, new_id};
-use crate::suites::nps::common::{Rejection, Status, Time};
-
-const NOT_FOUND: Rejection = Status::ClientNotFound.rejection("NWP-TASK-NOT-FOUND");
+use crate::suites::nps::common::{Status, Time};
+use crate::suites::nps::nwp::errors;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -113,7 +112,7 @@ impl Jobs {
         lock(&self.0)
             .get(id)
             .cloned()
-            .ok_or_else(|| Refusal::new(NOT_FOUND, format_args!("no task is {id:?}")))
+            .ok_or_else(|| Refusal::new(errors::TASK_NOT_FOUND, format_args!("no task is {id:?}")))
     }
 }
 

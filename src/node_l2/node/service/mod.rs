@@ -24,10 +24,8 @@ use super::nwp::{self, FRAME_TYPE, Inbound, Refusal};
 use super::{Error, lock, new_id};
 use crate::node_l2::wire::frame::Tier;
 use crate::suites::nps::common::{Rejection, Status};
+use crate::suites::nps::nwp::errors;
 
-const UNKNOWN_ACTION: Rejection = Status::ClientNotFound.rejection("NWP-ACTION-NOT-FOUND");
-const BAD_PARAMS: Rejection = Status::ClientUnprocessable.rejection("NWP-ACTION-PARAMS-INVALID");
-const OVER_BUDGET: Rejection = Status::LimitBudget.rejection("NWP-BUDGET-EXCEEDED");
 const UNAVAILABLE: Rejection = Status::ServerUnavailable.rejection("NWP-NODE-UNAVAILABLE");
 
 #[derive(Deserialize)]
@@ -83,14 +81,19 @@ async fn invoke(
 ) -> Result<Response, Refusal> {
     let budget = budget(&request)?;
     let ActionFrame { action_id, params, is_async, request_id } = &request.frame;
-    let job_id = || params["task_id"].as_str().ok_or_else(|| Refusal::new(BAD_PARAMS, "a task_id is needed"));
+    let job_id = || {
+        params["task_id"]
+            .as_str()
+            .ok_or_else(|| Refusal::new(errors::ACTION_PARAMS_INVALID, "a task_id is needed"))
+    };
     let result = match action_id.as_str() {
         "system.task.status" => service.jobs.status(job_id()?)?,
         "system.task.cancel" => service.jobs.cancel(job_id()?)?,
         _ => {
             let action = service.config.actions.get(action_id).cloned();
-            let action = action
-                .ok_or_else(|| Refusal::new(UNKNOWN_ACTION, format_args!("no action is {action_id:?}")))?;
+            let action = action.ok_or_else(|| {
+                Refusal::new(errors::ACTION_NOT_FOUND, format_args!("no action is {action_id:?}"))
+            })?;
             let work = service.clone().perform(action, Context::continuing(request.header("traceparent")));
             if *is_async {
                 service.jobs.submit(request.header("host").unwrap_or_default(), request_id.clone(), work)
@@ -105,7 +108,10 @@ async fn invoke(
     let estimate =
         measure.encode(&result).map_err(|error| Refusal::new(UNAVAILABLE, error))?.len().div_ceil(4);
     if budget.is_some_and(|budget| estimate > budget) && !Fault::BudgetIgnored.is_on() {
-        return Err(Refusal::new(OVER_BUDGET, format_args!("the result would cost {estimate} CGN")));
+        return Err(Refusal::new(
+            errors::BUDGET_EXCEEDED,
+            format_args!("the result would cost {estimate} CGN"),
+        ));
     }
     let mut frame = nwp::caps("nps:system:action:result", result);
     frame["token_est"] = estimate.into();
@@ -117,7 +123,9 @@ async fn invoke(
 /// The caller's limit on the result, in CGN. Zero is no limit.
 fn budget(request: &Inbound<ActionFrame>) -> Result<Option<usize>, Refusal> {
     let budget = request.header("x-nwp-budget").map(str::parse).transpose();
-    let budget = budget.map_err(|error| Refusal::new(BAD_PARAMS, format_args!("X-NWP-Budget: {error}")))?;
+    let budget = budget.map_err(|error| {
+        Refusal::new(errors::ACTION_PARAMS_INVALID, format_args!("X-NWP-Budget: {error}"))
+    })?;
     Ok(budget.filter(|budget| *budget != 0))
 }
 

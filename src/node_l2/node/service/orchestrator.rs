@@ -12,12 +12,8 @@ use crate::node_l2::node::fault::Fault;
 use crate::node_l2::node::nwp::{self, FRAME_TYPE, Refusal};
 use crate::node_l2::node::{lock, new_id};
 use crate::node_l2::wire::http;
-use crate::suites::nps::common::{Rejection, Status};
-
-const INSUFFICIENT: Rejection = Status::ServerUnavailable.rejection("NOP-RESOURCE-INSUFFICIENT");
-const REJECTED: Rejection = Status::ClientUnprocessable.rejection("NOP-DELEGATE-REJECTED");
-const NODE_TIMEOUT: Rejection = Status::ServerTimeout.rejection("NOP-DELEGATE-TIMEOUT");
-const TASK_TIMEOUT: Rejection = Status::ServerTimeout.rejection("NOP-TASK-TIMEOUT");
+use crate::suites::nps::common::Rejection;
+use crate::suites::nps::nop::codes;
 
 pub(super) struct Task {
     plan: Plan,
@@ -68,7 +64,7 @@ impl Task {
     /// Runs the task to its end, and gives each node's result under its id.
     pub async fn run(self: Arc<Self>) -> Result<Value, Refusal> {
         let outcome =
-            self.within(self.plan.time_limit(), TASK_TIMEOUT, self.clone().execute()).await.flatten();
+            self.within(self.plan.time_limit(), codes::TASK_TIMEOUT, self.clone().execute()).await.flatten();
         *lock(&self.outcome) = Some(outcome.clone());
         outcome
     }
@@ -111,7 +107,7 @@ impl Task {
             let caps = answer.and_then(|(_, body)| http::decode_body(&body));
             if !caps.is_some_and(|(_, caps)| caps["data"][0]["available"] == true) {
                 return Err(Refusal::new(
-                    INSUFFICIENT,
+                    codes::RESOURCE_INSUFFICIENT,
                     format_args!("{} cannot take {}", node.agent, node.action),
                 ));
             }
@@ -127,14 +123,14 @@ impl Task {
             frame["deadline_at"] = self.deadline(node);
             let attempt = dispatch(self.worker_url.clone(), frame.clone());
             let last = match Plan::own_time_limit(node) {
-                Some(limit) => self.within(limit, NODE_TIMEOUT, attempt).await??,
+                Some(limit) => self.within(limit, codes::DELEGATE_TIMEOUT, attempt).await??,
                 None => attempt.await?,
             };
             let Some(error) = last.error else { return Ok(last.data) };
             let retryable = error.retryable || Fault::RetryableIgnored.is_on();
             let selected = node.retry_policy.selects(&error.code) || Fault::RetryOnIgnored.is_on();
             if !retryable || !selected || retries >= self.plan.max_retries(node) {
-                let generic = Refusal::new(REJECTED, error.message);
+                let generic = Refusal::new(codes::DELEGATE_REJECTED, error.message);
                 return Err(if Fault::WorkerErrorMasked.is_on() {
                     generic
                 } else {
@@ -192,10 +188,15 @@ impl Task {
 
 /// Hands a subtask to its worker, and gives the final frame of the answer.
 async fn dispatch(worker_url: String, frame: Value) -> Result<Chunk, Refusal> {
-    let (status, body) =
-        nwp::post(&worker_url, FRAME_TYPE, frame).await.map_err(|error| Refusal::new(REJECTED, error))?;
+    let (status, body) = nwp::post(&worker_url, FRAME_TYPE, frame)
+        .await
+        .map_err(|error| Refusal::new(codes::DELEGATE_REJECTED, error))?;
     let mut chunks = serde_json::Deserializer::from_slice(&body).into_iter::<Chunk>().map_while(Result::ok);
-    let unfinished =
-        || Refusal::new(REJECTED, format_args!("the worker answered {status} with no final frame"));
+    let unfinished = || {
+        Refusal::new(
+            codes::DELEGATE_REJECTED,
+            format_args!("the worker answered {status} with no final frame"),
+        )
+    };
     chunks.find(|chunk| chunk.is_final).ok_or_else(unfinished)
 }

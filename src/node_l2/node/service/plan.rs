@@ -7,12 +7,7 @@ use serde_json::Value;
 
 use super::trace::Context;
 use crate::node_l2::node::{fault::Fault, nwp::Refusal};
-use crate::suites::nps::common::{Rejection, Status};
-
-const MAX_NODES: usize = 32;
-const INVALID: Rejection = Status::ClientBadFrame.rejection("NOP-TASK-DAG-INVALID");
-const TOO_LARGE: Rejection = Status::ClientBadFrame.rejection("NOP-TASK-DAG-TOO-LARGE");
-const CYCLE: Rejection = Status::ClientBadFrame.rejection("NOP-TASK-DAG-CYCLE");
+use crate::suites::nps::nop::{codes, graph::Graph};
 
 #[derive(Deserialize)]
 pub(super) struct Plan {
@@ -84,7 +79,12 @@ impl RetryPolicy {
 impl Plan {
     /// Reads a frame, and puts its nodes in the order in which they run.
     pub fn read(frame: &Value) -> Result<Self, Refusal> {
-        let mut plan = Self::deserialize(frame).map_err(|error| Refusal::new(INVALID, error))?;
+        // serde would also fill a struct from an array.
+        if !frame["dag"].is_object() {
+            return Err(Refusal::new(codes::TASK_DAG_INVALID, "`dag` must be an object"));
+        }
+        let mut plan =
+            Self::deserialize(frame).map_err(|error| Refusal::new(codes::TASK_DAG_INVALID, error))?;
         plan.dag.nodes = in_order(plan.dag.nodes)?;
         Ok(plan)
     }
@@ -106,30 +106,14 @@ impl Plan {
     }
 }
 
-/// Of the nodes that are ready, the one with the smallest id goes first.
-fn in_order(mut waiting: Vec<Node>) -> Result<Vec<Node>, Refusal> {
-    if waiting.len() > MAX_NODES {
-        return Err(Refusal::new(TOO_LARGE, format_args!("a DAG has at most {MAX_NODES} nodes")));
-    }
-    waiting.sort_by(|one, other| one.id.cmp(&other.id));
-    let all_among =
-        |ids: &[String], nodes: &[Node]| ids.iter().all(|id| nodes.iter().any(|node| node.id == *id));
-    if waiting.is_empty()
-        || waiting.windows(2).any(|pair| pair[0].id == pair[1].id)
-        || !waiting.iter().all(|node| all_among(&node.input_from, &waiting))
-    {
-        return Err(Refusal::new(
-            INVALID,
-            "a DAG needs nodes with distinct ids, and inputs from those alone",
-        ));
-    }
+fn in_order(mut nodes: Vec<Node>) -> Result<Vec<Node>, Refusal> {
+    let edges = nodes.iter().flat_map(|node| node.input_from.iter().map(|from| (&**from, &*node.id)));
+    let graph = Graph::new(nodes.iter().map(|node| &*node.id), edges)
+        .map_err(|rejection| Refusal::new(rejection, "the DAG breaks a rule of NOP §3.1.1"))?;
+    let mut order: Vec<_> = graph.order().iter().map(ToString::to_string).collect();
     if Fault::DependenciesIgnored.is_on() {
-        return Ok(waiting);
+        order.sort();
     }
-    let mut ordered = Vec::new();
-    while !waiting.is_empty() {
-        let ready = waiting.iter().position(|node| all_among(&node.input_from, &ordered));
-        ordered.push(waiting.remove(ready.ok_or_else(|| Refusal::new(CYCLE, "the DAG has a cycle"))?));
-    }
-    Ok(ordered)
+    nodes.sort_by_key(|node| order.iter().position(|id| *id == node.id));
+    Ok(nodes)
 }

@@ -75,6 +75,9 @@ impl Play<'_> {
                 quiet.quiet,
                 brief(&essence(&message))
             ))),
+            None if Instant::now() < deadline => {
+                Err(Stop::Unmet(format!("{}: it has closed already", quiet.quiet)))
+            }
             None => Ok(()),
         }
     }

@@ -5,7 +5,7 @@ use base64::{
     alphabet::URL_SAFE,
     engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
 };
-use ed25519_dalek::pkcs8::DecodePublicKey;
+use ed25519_dalek::{Signer, SigningKey, pkcs8::DecodePublicKey};
 use p256::ecdsa::{self, signature::Verifier};
 
 /// base64url. NPS does not say whether it is padded, so this writes no padding and reads either.
@@ -15,6 +15,11 @@ pub(crate) const BASE64URL: GeneralPurpose = GeneralPurpose::new(
         .with_encode_padding(false)
         .with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
+
+/// `key`'s signature over `message`, as a frame's `signature` member has it.
+pub(crate) fn sign(key: &SigningKey, message: &str) -> String {
+    format!("ed25519:{}", BASE64URL.encode(key.sign(message.as_bytes()).to_bytes()))
+}
 
 /// Whether `signature` is `public_key`'s over `message`. A malformed key or signature verifies nothing.
 ///

@@ -12,7 +12,7 @@ use super::{
 use crate::{Invalid, suites::nps::common::Rejection};
 
 /// The bytes with which a client opens a native connection.
-pub(crate) const PREAMBLE: [u8; 8] = *b"NPS/1.0\n";
+pub(crate) const PREAMBLE: &[u8; 8] = b"NPS/1.0\n";
 pub(crate) const DEFAULT_PREAMBLE_TIMEOUT_MS: u64 = 10_000;
 pub(crate) const DEFAULT_HELLO_TIMEOUT_MS: u64 = 5_000;
 pub(crate) const DEFAULT_MAX_HELLO_PAYLOAD: u64 = 65_535;
@@ -23,7 +23,7 @@ pub(crate) const DEFAULT_MAX_HELLO_PAYLOAD: u64 = 65_535;
 /// fail decides, and what only later stages need may be left out. A read that takes exactly its time
 /// limit has timed out. A malformed version and a zero limit give `NCP-VERSION-INCOMPATIBLE`.
 #[derive(Debug, Deserialize, JsonSchema)]
-pub(crate) struct Input {
+pub(super) struct Input {
     /// How the server is configured.
     #[serde(default)]
     pub(crate) server: Server,
@@ -61,7 +61,7 @@ pub(crate) struct Server {
 }
 
 /// What the server read from the connection.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 pub(crate) struct Transport {
     /// All that arrived for the preamble. Only the first eight bytes count.
     pub(crate) preamble_hex: String,
@@ -88,7 +88,7 @@ pub(crate) struct Transport {
 
 /// The first frame's payload. A client can send anything, so a malformed one is not an invalid input.
 #[derive(Debug)]
-pub(crate) enum Payload {
+pub(super) enum Payload {
     Hello(Offer),
     Malformed,
 }
@@ -101,9 +101,9 @@ fn payload<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Payload>
 }
 
 /// What becomes of the connection.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Action {
+pub(super) enum Action {
     /// The server sends a CapsFrame, and the session is established.
     Accept,
     /// The server closes without writing a frame.
@@ -114,7 +114,7 @@ pub(crate) enum Action {
 
 /// The server's decision: with the session's terms for `accept`, and the error for `error_close`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-pub(crate) struct Output {
+pub(super) struct Output {
     /// What becomes of the connection.
     pub(crate) action: Action,
     /// Whether an ErrorFrame is sent.
@@ -146,7 +146,7 @@ impl From<Result<Session, Rejection>> for Output {
     }
 }
 
-pub(crate) fn evaluate(Input { server, transport, hello }: Input) -> Result<Output, Invalid> {
+pub(super) fn evaluate(Input { server, transport, hello }: Input) -> Result<Output, Invalid> {
     if let Some(close) = refuse_preamble(&server, &transport)? {
         return Ok(close);
     }
@@ -165,7 +165,7 @@ fn refuse_preamble(server: &Server, transport: &Transport) -> Result<Option<Outp
         .map_err(|error| Invalid::new(format_args!("transport.preamble_hex: {error}")))?;
     let timeout = server.preamble_timeout_ms.unwrap_or(DEFAULT_PREAMBLE_TIMEOUT_MS);
     Ok(match received.first_chunk().filter(|_| transport.preamble_elapsed_ms < timeout) {
-        Some(&PREAMBLE) => None,
+        Some(PREAMBLE) => None,
         Some(_) => Some(Output { diagnostic_error: Some(errors::PREAMBLE_INVALID.error), ..SILENT_CLOSE }),
         None => Some(SILENT_CLOSE),
     })

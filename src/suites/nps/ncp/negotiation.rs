@@ -9,37 +9,32 @@ use super::{errors, frame::Tier, version::VersionRange};
 use crate::suites::nps::common::Rejection;
 
 /// The defaults of NCP §4.6.
-pub(crate) const DEFAULT_MAX_FRAME_PAYLOAD: u32 = 65_535;
-pub(crate) const DEFAULT_MAX_CONCURRENT_STREAMS: u32 = 32;
+const DEFAULT_MAX_FRAME_PAYLOAD: u32 = 65_535;
+const DEFAULT_MAX_CONCURRENT_STREAMS: u32 = 32;
 
 /// What a peer supports: a client's HelloFrame (NCP §4.6), or a server's profile.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 pub(crate) struct Offer {
     /// The highest version, as `major.minor`.
     pub(crate) nps_version: String,
     /// The lowest version. Default: `nps_version`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) min_version: Option<String>,
     /// Encoding tokens, the most preferred first.
     pub(crate) supported_encodings: Vec<String>,
     /// Protocol names, the most preferred first.
     pub(crate) supported_protocols: Vec<String>,
     /// The largest payload, in bytes. Default: 65535.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) max_frame_payload: Option<u32>,
     /// Whether extended headers are understood. Default: `false`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) ext_support: Option<bool>,
     /// The most streams open at once. Default: 32.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) max_concurrent_streams: Option<u32>,
     /// End-to-end encryption algorithms, the most preferred first.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) e2e_enc_algorithms: Option<Vec<String>>,
 }
 
 /// The terms of a session, as the handshake CapsFrame states them.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub(crate) struct Session {
     /// The highest version in both peers' ranges.
     pub(crate) session_version: String,

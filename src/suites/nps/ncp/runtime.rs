@@ -230,7 +230,7 @@ impl Output {
     /// NCP-P19-06.
     fn refuse_early_data(&mut self, input: &Input) {
         if input.early_data.is_some() {
-            self.accepted = Some(input.handshake_confirmed);
+            self.accepted = Some(input.handshake_confirmed && self.accepted != Some(false));
             if !input.handshake_confirmed {
                 self.retry_after_confirmation = Some(true);
                 self.fail("NCP-EARLY-DATA-REJECTED");

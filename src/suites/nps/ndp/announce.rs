@@ -35,6 +35,8 @@ pub(crate) struct Announce {
     _addresses: Option<Vec<IgnoredAny>>,
     #[serde(rename = "capabilities")]
     _capabilities: Option<Vec<String>>,
+    #[serde(rename = "signature")]
+    _signature: Option<String>,
     #[serde(rename = "heartbeat_interval_ms")]
     _heartbeat_interval_ms: Option<u32>,
 }

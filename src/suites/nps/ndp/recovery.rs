@@ -132,12 +132,18 @@ pub(super) fn evaluate(input: Input) -> Result<Output, Invalid> {
         Input {
             commit: Some(result), persisted_seq: Some(persisted), incoming_seq: Some(incoming), ..
         } => Ok(commit(persisted, incoming, result == "success", durable)),
+        Input { commit: Some(_), .. } => {
+            Err(Invalid::new("`commit` needs `persisted_seq` and `incoming_seq`"))
+        }
         Input { restored_highest_seq: Some(fence), incoming_seq: Some(incoming), .. } => {
             let error = rollback(fence, incoming);
             Ok(Output {
                 decision: Decision::Fence { accepted: error.is_none(), highest_seq: fence.max(incoming) },
                 error,
             })
+        }
+        Input { restored_highest_seq: Some(_), .. } => {
+            Err(Invalid::new("`restored_highest_seq` needs `incoming_seq`"))
         }
         Input { record: Some(record), now, revoked_origin, .. } => restore(&record, now, revoked_origin),
         Input { owners: Some(owners), .. } => Ok(resolve(&owners)),

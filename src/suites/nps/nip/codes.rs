@@ -48,6 +48,3 @@ pub(super) const TRUST_FRAME_NODES_PATTERN_INVALID: Rejection =
     Status::ClientBadFrame.rejection("NIP-TRUST-FRAME-NODES-PATTERN-INVALID");
 pub(super) const TRUST_FRAME_SCOPE_EXCEEDS_GRANTOR: Rejection =
     Status::AuthForbidden.rejection("NIP-TRUST-FRAME-SCOPE-EXCEEDS-GRANTOR");
-pub(super) const AUTH_NID_SCOPE_VIOLATION: Rejection =
-    Status::AuthForbidden.rejection("NWP-AUTH-NID-SCOPE-VIOLATION");
-pub(super) const BUDGET_EXCEEDED: Rejection = Status::LimitBudget.rejection("NWP-BUDGET-EXCEEDED");

@@ -1,14 +1,13 @@
 //! Signed certificate revocation lists (NIP §7.6).
 
-use base64::Engine;
-use ed25519_dalek::{Signer, SigningKey};
+use ed25519_dalek::SigningKey;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::frame::Frame;
 use crate::{
     Invalid,
-    suites::nps::common::{BASE64URL, Time, canonical_json_without, verifies},
+    suites::nps::common::{self, Time, canonical_json_without, verifies},
 };
 
 /// Canonicalises a certificate revocation list and verifies its signature (NIP §7.6).
@@ -65,6 +64,5 @@ pub(super) fn evaluate(input: SignedCrl) -> Result<CrlReport, Invalid> {
 fn sign(seed_hex: &str, message: &str) -> Result<String, Invalid> {
     let seed = hex::FromHex::from_hex(seed_hex)
         .map_err(|cause| Invalid::new(format_args!("private_seed_hex is not 32 bytes of hex: {cause}")))?;
-    let signature = SigningKey::from_bytes(&seed).sign(message.as_bytes());
-    Ok(format!("ed25519:{}", BASE64URL.encode(signature.to_bytes())))
+    Ok(common::sign(&SigningKey::from_bytes(&seed), message))
 }

@@ -16,12 +16,15 @@ use super::{
 };
 use crate::{
     Invalid,
-    suites::nps::common::{MaybeRejection, Nid, Rejection, Time},
+    suites::nps::{
+        common::{MaybeRejection, Nid, Rejection, Time},
+        nwp,
+    },
 };
 
 const FRAME_TYPE: u8 = 0x20;
 /// NIP §5.1.
-const UNSIGNED: [&str; 4] = ["signature", "metadata", "cert_format", "cert_chain"];
+pub(crate) const UNSIGNED: [&str; 4] = ["signature", "metadata", "cert_format", "cert_chain"];
 /// NIP §5.1.3.
 const SESSION_FIELDS: [&str; 3] = ["parent_nid", "group_nid", "session_id"];
 const MAX_PURPOSE_BYTES: usize = 256;
@@ -191,7 +194,7 @@ impl Verifier {
             .map_err(at_step(5))?;
 
         let Some(url) = &self.target_node else { return Ok(()) };
-        codes::AUTH_NID_SCOPE_VIOLATION
+        nwp::errors::AUTH_NID_SCOPE_VIOLATION
             .unless(frame.scope.covers_node(url))
             .and(grant.map_or(Ok(()), |grant| trust::check_node(&grant.nodes, url)))
             .map_err(at_step(6))

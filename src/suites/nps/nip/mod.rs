@@ -5,7 +5,7 @@ use crate::Operation;
 mod codes;
 mod crl;
 mod frame;
-mod ident;
+pub(crate) mod ident;
 mod lifecycle;
 mod pattern;
 mod phase3;

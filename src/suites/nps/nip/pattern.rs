@@ -4,7 +4,7 @@ use url::Host;
 
 use crate::{
     Invalid,
-    suites::nps::common::{check_product, strip_nwp_scheme},
+    suites::nps::common::{check_product, strip_scheme},
 };
 
 const DEFAULT_PORT: u16 = 17433;
@@ -86,7 +86,7 @@ impl<'a> Pattern<'a> {
     }
 
     fn parse(text: &'a str) -> Option<Self> {
-        let mut parts = strip_nwp_scheme(text).filter(|_| text.len() <= MAX_BYTES)?.split('/');
+        let mut parts = strip_scheme(text, "nwp").filter(|_| text.len() <= MAX_BYTES)?.split('/');
         let authority = match parts.next()? {
             "*" => None,
             text => Some(authority(text)?),

@@ -5,20 +5,20 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    codes,
-    pattern::{self, Pattern},
-};
+use super::pattern::{self, Pattern};
 use crate::{
     Invalid,
-    suites::nps::common::{MaybeRejection, Rejection},
+    suites::nps::{
+        common::{MaybeRejection, Rejection},
+        nwp,
+    },
 };
 
 /// What an identity may reach.
 #[derive(Deserialize, JsonSchema)]
 pub(in crate::suites::nps) struct Scope {
     /// `nwp://` patterns of at most 2048 bytes. `*` is one path segment, but `**` and a final `*` are
-    /// one or more. Other text names only itself.
+    /// one or more. Other text covers no node, and lies only within the same text.
     #[serde(default)]
     nodes: BTreeSet<String>,
     /// Actions, compared exactly.
@@ -99,6 +99,6 @@ pub(super) fn evaluate(input: ScopeCheck) -> Result<ScopeDecision, Invalid> {
 
 fn check(scope: &Scope, request: &ScopedRequest) -> Result<(), Rejection> {
     let action_allowed = request.action.as_ref().is_none_or(|action| scope.actions.contains(action));
-    codes::AUTH_NID_SCOPE_VIOLATION.unless(action_allowed && scope.covers_node(&request.node))?;
-    codes::BUDGET_EXCEEDED.unless(scope.affords(request.estimated_cgn))
+    nwp::errors::AUTH_NID_SCOPE_VIOLATION.unless(action_allowed && scope.covers_node(&request.node))?;
+    nwp::errors::BUDGET_EXCEEDED.unless(scope.affords(request.estimated_cgn))
 }

@@ -12,7 +12,10 @@ use super::{
 };
 use crate::{
     Invalid,
-    suites::nps::common::{Entity, MaybeRejection, Nid, Rejection, Time, by_member, read},
+    suites::nps::{
+        common::{Entity, MaybeRejection, Nid, Rejection, Time, by_member, read},
+        nwp,
+    },
 };
 
 const FRAME_TYPE: u8 = 0x21;
@@ -174,7 +177,8 @@ fn report(
         signer_authorised: frame.is_some_and(|frame| grant.signer_authorised(&frame)),
         rejection: rejection.into(),
         downstream_request_match: covered,
-        downstream_error_on_use: (covered == Some(false)).then_some(codes::AUTH_NID_SCOPE_VIOLATION.error),
+        downstream_error_on_use: (covered == Some(false))
+            .then_some(nwp::errors::AUTH_NID_SCOPE_VIOLATION.error),
     })
 }
 
@@ -231,7 +235,7 @@ impl TrustFrame {
 pub(super) fn check_node(nodes: &[String], url: &str) -> Result<(), Rejection> {
     let patterns = patterns(nodes)?;
     let covered = Pattern::node(url).is_some_and(|node| patterns.iter().any(|it| it.covers(&node)));
-    codes::AUTH_NID_SCOPE_VIOLATION.unless(covered)
+    nwp::errors::AUTH_NID_SCOPE_VIOLATION.unless(covered)
 }
 
 fn patterns(nodes: &[String]) -> Result<Vec<Pattern<'_>>, Rejection> {

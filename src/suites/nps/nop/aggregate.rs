@@ -9,10 +9,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value};
 
-use super::{codes, condition::compare_numbers};
+use super::codes;
 use crate::{
     Invalid,
-    suites::nps::common::{MaybeRejection, Rejection},
+    suites::nps::common::{MaybeRejection, Rejection, compare_numbers},
 };
 
 /// An aggregation strategy of NOP §3.3.2. Results that are not objects add nothing to a merge, and a
@@ -175,7 +175,11 @@ pub(super) fn evaluate(mut input: Aggregation) -> Result<Aggregate, Invalid> {
     });
     let selected = codes::SYNC_DEPENDENCY_FAILED
         .unless(input.min_required.is_none_or(|k| is_reachable(k, input.results.len(), failed)))
-        .and_then(|()| strategy.select(contributions.collect(), input.min_required.unwrap_or(0)));
+        .and_then(|()| strategy.select(contributions.collect(), input.min_required.unwrap_or(0)))
+        .and_then(|selected| {
+            let has_enough = input.min_required.is_none_or(|k| k <= input.results.len());
+            codes::SYNC_DEPENDENCY_FAILED.unless(has_enough).map(|()| selected)
+        });
     Ok(Aggregate {
         selected_node_ids: selected.iter().flatten().map(|it| it.node_id.to_owned()).collect(),
         aggregated: selected.as_ref().map(|selected| strategy.combine(selected)).unwrap_or_default(),

@@ -12,7 +12,7 @@ use url::{Host, Url};
 use super::codes;
 use crate::suites::{
     address::is_public,
-    nps::common::{BASE64URL, MaybeRejection, Rejection},
+    nps::common::{BASE64URL, MaybeRejection, Rejection, is_localhost},
 };
 
 /// NOP §3.1, `callback_secret`.
@@ -70,8 +70,7 @@ fn allowed_host(text: &str) -> Option<Host> {
     Url::parse(text).ok()?.host().map(|host| host.to_owned()).filter(|host| match host {
         Host::Ipv4(address) => is_public((*address).into()),
         Host::Ipv6(address) => is_public((*address).into()),
-        // RFC 6761 §6.3: these names are loopback, whatever DNS says.
-        Host::Domain(name) => name.trim_end_matches('.').rsplit('.').next() != Some("localhost"),
+        Host::Domain(name) => !is_localhost(name),
     })
 }
 

@@ -2,41 +2,41 @@
 
 use crate::suites::nps::common::{Rejection, Status};
 
-pub(super) const AGGREGATION_INVALID: Rejection = Status::ClientBadParam.rejection("NOP-AGGREGATION-INVALID");
-pub(super) const CALLBACK_HMAC_INVALID: Rejection =
+pub(crate) const AGGREGATION_INVALID: Rejection = Status::ClientBadParam.rejection("NOP-AGGREGATION-INVALID");
+pub(crate) const CALLBACK_HMAC_INVALID: Rejection =
     Status::AuthUnauthenticated.rejection("NOP-CALLBACK-HMAC-INVALID");
-pub(super) const CALLBACK_HMAC_MISSING: Rejection =
+pub(crate) const CALLBACK_HMAC_MISSING: Rejection =
     Status::AuthUnauthenticated.rejection("NOP-CALLBACK-HMAC-MISSING");
-pub(super) const CALLBACK_INVALID: Rejection = Status::ClientBadParam.rejection("NOP-CALLBACK-INVALID");
-pub(super) const COMPENSATION_FAILED: Rejection =
+pub(crate) const CALLBACK_INVALID: Rejection = Status::ClientBadParam.rejection("NOP-CALLBACK-INVALID");
+pub(crate) const COMPENSATION_FAILED: Rejection =
     Status::ClientUnprocessable.rejection("NOP-COMPENSATION-FAILED");
-pub(super) const COMPENSATION_NOT_SUPPORTED: Rejection =
+pub(crate) const COMPENSATION_NOT_SUPPORTED: Rejection =
     Status::ClientUnprocessable.rejection("NOP-COMPENSATION-NOT-SUPPORTED");
-pub(super) const CONDITION_EVAL_ERROR: Rejection =
+pub(crate) const CONDITION_EVAL_ERROR: Rejection =
     Status::ClientBadParam.rejection("NOP-CONDITION-EVAL-ERROR");
-pub(super) const DELEGATE_CHAIN_TOO_DEEP: Rejection =
+pub(crate) const DELEGATE_CHAIN_TOO_DEEP: Rejection =
     Status::ClientBadParam.rejection("NOP-DELEGATE-CHAIN-TOO-DEEP");
-pub(super) const DELEGATE_REJECTED: Rejection =
+pub(crate) const DELEGATE_REJECTED: Rejection =
     Status::ClientUnprocessable.rejection("NOP-DELEGATE-REJECTED");
-pub(super) const DELEGATE_SCOPE_VIOLATION: Rejection =
+pub(crate) const DELEGATE_SCOPE_VIOLATION: Rejection =
     Status::AuthForbidden.rejection("NOP-DELEGATE-SCOPE-VIOLATION");
-pub(super) const DELEGATE_TIMEOUT: Rejection = Status::ServerTimeout.rejection("NOP-DELEGATE-TIMEOUT");
-pub(super) const INPUT_MAPPING_ERROR: Rejection =
+pub(crate) const DELEGATE_TIMEOUT: Rejection = Status::ServerTimeout.rejection("NOP-DELEGATE-TIMEOUT");
+pub(crate) const INPUT_MAPPING_ERROR: Rejection =
     Status::ClientUnprocessable.rejection("NOP-INPUT-MAPPING-ERROR");
-pub(super) const REPLAY_CONFLICT: Rejection = Status::ClientConflict.rejection("NOP-REPLAY-CONFLICT");
-pub(super) const REPLAY_LIMIT: Rejection = Status::LimitResource.rejection("NOP-REPLAY-LIMIT");
-pub(super) const RESOURCE_INSUFFICIENT: Rejection =
+pub(crate) const REPLAY_CONFLICT: Rejection = Status::ClientConflict.rejection("NOP-REPLAY-CONFLICT");
+pub(crate) const REPLAY_LIMIT: Rejection = Status::LimitResource.rejection("NOP-REPLAY-LIMIT");
+pub(crate) const RESOURCE_INSUFFICIENT: Rejection =
     Status::ServerUnavailable.rejection("NOP-RESOURCE-INSUFFICIENT");
-pub(super) const RUNTIME_IDLE_TIMEOUT: Rejection =
+pub(crate) const RUNTIME_IDLE_TIMEOUT: Rejection =
     Status::ServerTimeout.rejection("NOP-RUNTIME-IDLE-TIMEOUT");
-pub(super) const RUNTIME_MAX_RUNTIME: Rejection = Status::ServerTimeout.rejection("NOP-RUNTIME-MAX-RUNTIME");
-pub(super) const SPAWN_SPEC_INVALID: Rejection = Status::ClientBadParam.rejection("NOP-SPAWN-SPEC-INVALID");
-pub(super) const SYNC_DEPENDENCY_FAILED: Rejection =
+pub(crate) const RUNTIME_MAX_RUNTIME: Rejection = Status::ServerTimeout.rejection("NOP-RUNTIME-MAX-RUNTIME");
+pub(crate) const SPAWN_SPEC_INVALID: Rejection = Status::ClientBadParam.rejection("NOP-SPAWN-SPEC-INVALID");
+pub(crate) const SYNC_DEPENDENCY_FAILED: Rejection =
     Status::ClientUnprocessable.rejection("NOP-SYNC-DEPENDENCY-FAILED");
-pub(super) const TASK_CANCELLED: Rejection = Status::ClientConflict.rejection("NOP-TASK-CANCELLED");
-pub(super) const TASK_DAG_CYCLE: Rejection = Status::ClientBadFrame.rejection("NOP-TASK-DAG-CYCLE");
-pub(super) const TASK_DAG_INVALID: Rejection = Status::ClientBadFrame.rejection("NOP-TASK-DAG-INVALID");
-pub(super) const TASK_DAG_TOO_LARGE: Rejection = Status::ClientBadFrame.rejection("NOP-TASK-DAG-TOO-LARGE");
-pub(super) const TASK_RESULT_EXPIRED: Rejection = Status::ClientNotFound.rejection("NOP-TASK-RESULT-EXPIRED");
-pub(super) const TASK_TIMEOUT: Rejection = Status::ServerTimeout.rejection("NOP-TASK-TIMEOUT");
-pub(super) const CLUSTER_SPLIT: Rejection = Status::ClientConflict.rejection("NDP-CLUSTER-SPLIT");
+pub(crate) const TASK_CANCELLED: Rejection = Status::ClientConflict.rejection("NOP-TASK-CANCELLED");
+pub(crate) const TASK_DAG_CYCLE: Rejection = Status::ClientBadFrame.rejection("NOP-TASK-DAG-CYCLE");
+pub(crate) const TASK_DAG_INVALID: Rejection = Status::ClientBadFrame.rejection("NOP-TASK-DAG-INVALID");
+pub(crate) const TASK_DAG_TOO_LARGE: Rejection = Status::ClientBadFrame.rejection("NOP-TASK-DAG-TOO-LARGE");
+pub(crate) const TASK_RESULT_EXPIRED: Rejection = Status::ClientNotFound.rejection("NOP-TASK-RESULT-EXPIRED");
+pub(crate) const TASK_TIMEOUT: Rejection = Status::ServerTimeout.rejection("NOP-TASK-TIMEOUT");
+pub(crate) const CLUSTER_SPLIT: Rejection = Status::ClientConflict.rejection("NDP-CLUSTER-SPLIT");

@@ -10,10 +10,13 @@
 use std::{borrow::Cow, cmp::Ordering, sync::LazyLock};
 
 use regex::Regex;
-use serde_json::{Number, Value};
+use serde_json::Value;
 
 use super::path::{Path, Results};
-use crate::{Invalid, suites::nps::common::Copies};
+use crate::{
+    Invalid,
+    suites::nps::common::{Copies, Ordered, compare_numbers},
+};
 
 /// NOP §9.2. This also bounds the depth of the parser's recursion.
 const MAX_CHARACTERS: usize = 512;
@@ -173,17 +176,7 @@ fn relate(left: &Value, operator: &str, right: &Value) -> Option<bool> {
 }
 
 fn equal(left: &Value, right: &Value) -> bool {
-    match (left, right) {
-        (Value::Number(left), Value::Number(right)) => compare_numbers(left, right).is_eq(),
-        (Value::Array(left), Value::Array(right)) => {
-            left.len() == right.len() && left.iter().zip(right).all(|(left, right)| equal(left, right))
-        }
-        (Value::Object(left), Value::Object(right)) => {
-            left.len() == right.len()
-                && left.iter().all(|(name, left)| right.get(name).is_some_and(|right| equal(left, right)))
-        }
-        _ => left == right,
-    }
+    Ordered(left) == Ordered(right)
 }
 
 fn order(left: &Value, right: &Value) -> Option<Ordering> {
@@ -192,13 +185,4 @@ fn order(left: &Value, right: &Value) -> Option<Ordering> {
         (Value::String(left), Value::String(right)) => Some(left.cmp(right)),
         _ => None,
     }
-}
-
-/// Orders numbers by value. Integers that round to one double are told apart as integers.
-pub(super) fn compare_numbers(left: &Number, right: &Number) -> Ordering {
-    let key = |number: &Number| {
-        let rounded = number.as_f64().unwrap_or_default();
-        (rounded, number.as_i128().unwrap_or(rounded as i128))
-    };
-    key(left).partial_cmp(&key(right)).expect("JSON has no NaN")
 }

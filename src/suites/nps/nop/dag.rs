@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Invalid,
-    suites::nps::common::{MaybeRejection, Nid, Rejection, by_member, read, strip_nwp_scheme},
+    suites::nps::common::{MaybeRejection, Nid, Rejection, by_member, read, strip_scheme},
 };
 
 const MAX_CHAIN_LEVELS: usize = 3;
@@ -217,7 +217,7 @@ fn generate(generator: &DagGenerator) -> Result<DagShape, Rejection> {
 
 impl DagNode {
     fn is_well_formed(&self) -> bool {
-        let is_action = |url: &str| strip_nwp_scheme(url).is_some_and(|rest| !rest.is_empty());
+        let is_action = |url: &str| strip_scheme(url, "nwp").is_some_and(|rest| !rest.is_empty());
         is_action(&self.action)
             && self.compensate_action.as_deref().is_none_or(is_action)
             && Nid::parse(&self.agent).is_some()

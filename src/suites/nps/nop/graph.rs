@@ -17,14 +17,14 @@ pub(super) fn check_id(id: &str) -> Result<(), Invalid> {
 }
 
 /// A valid graph. Being acyclic and not empty, it has a root and a terminal node.
-pub(super) struct Graph<'a> {
+pub(crate) struct Graph<'a> {
     upstream: BTreeMap<&'a str, BTreeSet<&'a str>>,
     order: Vec<&'a str>,
 }
 
 impl<'a> Graph<'a> {
     /// Checks the size, then the names, then for cycles. Each edge is `(from, to)`.
-    pub(super) fn new(
+    pub(crate) fn new(
         ids: impl ExactSizeIterator<Item = &'a str>,
         edges: impl Iterator<Item = (&'a str, &'a str)>,
     ) -> Result<Self, Rejection> {
@@ -51,7 +51,7 @@ impl<'a> Graph<'a> {
         Ok(Self { upstream, order })
     }
 
-    pub(super) fn order(&self) -> &[&'a str] {
+    pub(crate) fn order(&self) -> &[&'a str] {
         &self.order
     }
 

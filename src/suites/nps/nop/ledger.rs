@@ -3,7 +3,10 @@
 use std::ops::RangeInclusive;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{
+    Deserialize, Serialize,
+    de::value::{Error, StrDeserializer},
+};
 use serde_json::Value;
 
 use super::codes;
@@ -279,8 +282,9 @@ pub(super) struct RaceOutcome {
 }
 
 pub(super) fn settle_race(TerminalRace { committed, late }: TerminalRace) -> RaceOutcome {
-    // NOP §5.
-    let settled = ["completed", "failed", "cancelled"].contains(&committed.state.as_str());
+    // NOP §5 has more states than a ledger does, and none of those is terminal.
+    let recorded = RecordState::deserialize(StrDeserializer::<Error>::new(&committed.state));
+    let settled = recorded.is_ok_and(RecordState::is_terminal);
     let (winner, late_event) = if settled { (committed, "audit_only") } else { (late, "committed") };
     RaceOutcome { state: winner.state, late_event, ttl_extended: !settled }
 }

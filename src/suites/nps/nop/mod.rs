@@ -4,11 +4,11 @@ use crate::Operation;
 
 mod aggregate;
 mod callback;
-mod codes;
+pub(crate) mod codes;
 mod condition;
 mod dag;
 mod delegation;
-mod graph;
+pub(crate) mod graph;
 mod lease;
 mod ledger;
 mod orchestrator;

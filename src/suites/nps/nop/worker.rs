@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::codes;
 use crate::{
     Invalid,
-    suites::nps::common::{BASE64URL, MaybeRejection},
+    suites::nps::common::{BASE64URL, MaybeRejection, strip_scheme},
 };
 
 /// An OCI image reference: `[HOST[:PORT]/]NAME[:TAG][@DIGEST]`.
@@ -59,14 +59,16 @@ struct ResourceLimits {
 pub(super) fn check_spawn_spec(request: SpawnRequest) -> Result<MaybeRejection, Invalid> {
     let spec = match request.spawn_spec_ref {
         None => Some(request.spawn_spec),
-        Some(url) if url.starts_with("https://") || url.starts_with("nwp://") => {
+        Some(url) if ["https", "nwp"].iter().any(|scheme| strip_scheme(&url, scheme).is_some()) => {
             return Err(Invalid::new(
                 "a remote `spawn_spec_ref` is never fetched: give its body as `spawn_spec`",
             ));
         }
         Some(inline) => decode_inline(&inline),
     };
-    let spec = spec.filter(Value::is_object).and_then(|spec| SpawnSpec::deserialize(spec).ok());
+    // serde would also fill a struct from an array.
+    let spec = spec.filter(|spec| spec.is_object() && !spec["resource_limits"].is_array());
+    let spec = spec.and_then(|spec| SpawnSpec::deserialize(spec).ok());
     Ok(codes::SPAWN_SPEC_INVALID.unless(spec.is_some_and(|spec| IMAGE.is_match(&spec.image))).err().into())
 }
 

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use url::{Host, SyntaxViolation, Url};
 
 use crate::suites::address::is_internal;
+use crate::suites::nps::common::is_localhost;
 
 /// Reads an absolute `http` or `https` URL, and refuses text that the parser would have to repair.
 pub(super) fn parse(text: &str) -> Option<Url> {
@@ -24,7 +25,7 @@ pub(super) fn has_internal_host(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => is_internal(address.into()),
         Some(Host::Ipv6(address)) => is_internal(address.into()),
-        Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+        Some(Host::Domain(name)) => is_localhost(name),
         None => true,
     }
 }

@@ -5,7 +5,7 @@ use crate::Operation;
 mod action;
 mod bridge;
 mod endpoint;
-mod errors;
+pub(crate) mod errors;
 mod filter;
 mod frames;
 mod hardening;

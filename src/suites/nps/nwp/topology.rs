@@ -3,11 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    errors::{TOPOLOGY_UNAUTHORIZED, require},
-    frames::holds_all,
-    values::Record,
-};
+use super::{errors::TOPOLOGY_UNAUTHORIZED, frames::holds_all, values::Record};
 use crate::suites::nps::common::{Rejection, Time};
 
 /// A member of an Anchor's cluster (NWP §12.1).
@@ -59,11 +55,11 @@ impl Member {
 
 /// §12.4 item 1, for a snapshot.
 pub(super) fn authorize_snapshot(capabilities: Option<&[String]>) -> Result<(), Rejection> {
-    require(holds_all(capabilities, &["topology:read"]), TOPOLOGY_UNAUTHORIZED)
+    TOPOLOGY_UNAUTHORIZED.unless(holds_all(capabilities, &["topology:read"]))
 }
 
 /// §12.4 item 1, for a stream.
 pub(super) fn authorize_stream(capabilities: Option<&[String]>) -> Result<(), Rejection> {
     authorize_snapshot(capabilities)?;
-    require(holds_all(capabilities, &["topology:subscribe"]), TOPOLOGY_UNAUTHORIZED)
+    TOPOLOGY_UNAUTHORIZED.unless(holds_all(capabilities, &["topology:subscribe"]))
 }

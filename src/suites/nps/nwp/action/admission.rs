@@ -11,7 +11,7 @@ use crate::suites::nps::{
     common::Rejection,
     nwp::{
         endpoint,
-        errors::{ACTION_NOT_FOUND, ACTION_PARAMS_INVALID, TASK_NOT_FOUND, require},
+        errors::{ACTION_NOT_FOUND, ACTION_PARAMS_INVALID, TASK_NOT_FOUND},
         frames::ResponseKind,
     },
 };
@@ -123,7 +123,7 @@ impl ActionFrame {
 impl Node {
     pub(super) fn admit(&self, frame: &ActionFrame) -> Result<Dispatch, Rejection> {
         let spec = self.spec(&frame.action_id).ok_or(ACTION_NOT_FOUND)?;
-        require(frame.has_valid_fields() && (spec.asynchronous || !frame.is_async()), ACTION_PARAMS_INVALID)?;
+        ACTION_PARAMS_INVALID.unless(frame.has_valid_fields() && (spec.asynchronous || !frame.is_async()))?;
         let (response_data, post_state) = match frame.action_id.as_str() {
             "system.task.status" => {
                 let (task_id, status) = self.task(frame)?;

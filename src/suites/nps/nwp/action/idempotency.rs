@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::admission::{ActionFrame, Node};
 use crate::suites::nps::{
-    common::Rejection,
-    nwp::{errors::ACTION_IDEMPOTENCY_CONFLICT, frames::ResponseKind, values::Ordered},
+    common::{Ordered, Rejection},
+    nwp::{errors::ACTION_IDEMPOTENCY_CONFLICT, frames::ResponseKind},
 };
 
 /// §7.1.

@@ -8,10 +8,10 @@ use serde_json::Value;
 use super::pattern::PatternCompiler;
 use crate::Invalid;
 use crate::suites::nps::{
-    common::{Halt, check_product, json_bytes},
+    common::{Halt, Ordered, check_product, json_bytes},
     nwp::{
-        errors::{QUERY_FILTER_INVALID, require},
-        values::{Ordered, Record, field, is_field_name},
+        errors::QUERY_FILTER_INVALID,
+        values::{Record, field, is_field_name},
     },
 };
 
@@ -104,7 +104,7 @@ struct Parser {
 impl Parser {
     fn filter<'a>(&mut self, filter: &'a Value, depth: usize) -> Parsed<'a> {
         self.terms += 1;
-        require(depth <= MAX_DEPTH, QUERY_FILTER_INVALID)?;
+        QUERY_FILTER_INVALID.unless(depth <= MAX_DEPTH)?;
         let members = filter.as_object().ok_or(QUERY_FILTER_INVALID)?;
         let parts = members.iter().map(|(key, operand)| match key.as_str() {
             "$and" => self.filters(operand, depth + 1).map(Expression::All),
@@ -121,7 +121,7 @@ impl Parser {
 
     fn predicates<'a>(&mut self, name: &'a str, operators: &'a Value) -> Parsed<'a> {
         let operators = operators.as_object().ok_or(QUERY_FILTER_INVALID)?;
-        require(is_field_name(name) && !operators.is_empty(), QUERY_FILTER_INVALID)?;
+        QUERY_FILTER_INVALID.unless(is_field_name(name) && !operators.is_empty())?;
         let parts = operators.iter().map(|(operator, operand)| self.predicate(name, operator, operand));
         parts.collect::<Result<_, _>>().map(Expression::All)
     }
@@ -131,7 +131,8 @@ impl Parser {
         let test = |test| Expression::Field(name, test);
         let one_of = |values: &'a [Value]| test(Test::OneOf(values.iter().map(Ordered).collect()));
         let compares = |bound: &'a Value, accepts| {
-            require(bound.is_number() || bound.is_string(), QUERY_FILTER_INVALID)
+            QUERY_FILTER_INVALID
+                .unless(bound.is_number() || bound.is_string())
                 .map(|()| test(Test::Compares(bound, accepts)))
         };
         Ok(match (operator, operand) {

@@ -7,20 +7,34 @@ use regex_syntax::ast::{self, Ast, ClassSetItem, Flag, Visitor};
 /// A range of up to this many characters costs next to nothing.
 const NARROW: u32 = 1000;
 
-/// How many classes that may be wide the pattern has, if it ignores case anywhere. Otherwise 0.
-pub(super) fn wide_classes(syntax: &Ast) -> usize {
-    let Ok(count) = ast::visit(syntax, Census::default());
-    count
+/// What a pattern has, in any part of it.
+#[derive(Default)]
+pub(super) struct Census {
+    pub ignores_case: bool,
+    pub dot_matches_new_line: bool,
+    /// Each counts once for every alternation around it, as each of those is examined by itself.
+    wide: usize,
+    alternations: usize,
 }
 
-#[derive(Default)]
-struct Census {
-    ignores_case: bool,
-    wide: usize,
+impl Census {
+    pub fn of(syntax: &Ast) -> Self {
+        let Ok(census) = ast::visit(syntax, Self::default());
+        census
+    }
+
+    /// How often a class that may be wide has to be folded.
+    pub fn folds(&self) -> usize {
+        if self.ignores_case { self.wide } else { 0 }
+    }
+
+    fn count(&mut self, is_wide: bool) {
+        self.wide += usize::from(is_wide) * self.alternations.max(1);
+    }
 }
 
 impl Visitor for Census {
-    type Output = usize;
+    type Output = Self;
     type Err = Infallible;
 
     fn visit_pre(&mut self, syntax: &Ast) -> Result<(), Infallible> {
@@ -29,13 +43,21 @@ impl Visitor for Census {
             Ast::Group(group) => group.flags(),
             _ => None,
         };
-        self.ignores_case |= flags.and_then(|flags| flags.flag_state(Flag::CaseInsensitive)) == Some(true);
-        self.wide += usize::from(matches!(syntax, Ast::ClassUnicode(_)));
+        let sets = |flag| flags.and_then(|flags| flags.flag_state(flag)) == Some(true);
+        self.ignores_case |= sets(Flag::CaseInsensitive);
+        self.dot_matches_new_line |= sets(Flag::DotMatchesNewLine);
+        self.alternations += usize::from(matches!(syntax, Ast::Alternation(_)));
+        self.count(matches!(syntax, Ast::ClassUnicode(_)));
+        Ok(())
+    }
+
+    fn visit_post(&mut self, syntax: &Ast) -> Result<(), Infallible> {
+        self.alternations -= usize::from(matches!(syntax, Ast::Alternation(_)));
         Ok(())
     }
 
     fn visit_class_set_item_pre(&mut self, item: &ClassSetItem) -> Result<(), Infallible> {
-        self.wide += usize::from(match item {
+        self.count(match item {
             ClassSetItem::Unicode(_) | ClassSetItem::Perl(_) | ClassSetItem::Bracketed(_) => true,
             ClassSetItem::Ascii(class) => class.negated,
             ClassSetItem::Range(range) => u32::from(range.end.c).abs_diff(range.start.c.into()) >= NARROW,
@@ -44,7 +66,7 @@ impl Visitor for Census {
         Ok(())
     }
 
-    fn finish(self) -> Result<usize, Infallible> {
-        Ok(if self.ignores_case { self.wide } else { 0 })
+    fn finish(self) -> Result<Self, Infallible> {
+        Ok(self)
     }
 }

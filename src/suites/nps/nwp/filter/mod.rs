@@ -21,8 +21,9 @@ pub(super) use expression::Filter;
 /// a string; numbers are 64-bit integers or doubles, compared by exact value.
 ///
 /// `$regex` searches anywhere in a string. A pattern is unsafe if it is over 256 characters, has a
-/// quantifier inside another, repeats alternatives of which one can begin another, needs backtracking
-/// (back-references, look-around), compiles to over 8 MiB, or follows 32 others in the filter.
+/// quantifier inside another, repeats alternatives of which one can begin another as far as its first
+/// inner choice, needs backtracking (back-references, look-around), compiles to over 8 MiB, or follows 32
+/// others in the filter.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct FilterInput {
     /// The filter, well formed or not.

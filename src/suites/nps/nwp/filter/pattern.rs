@@ -7,13 +7,13 @@ use regex_syntax::{
         RepetitionRange::{AtLeast, Bounded, Exactly},
         parse::Parser,
     },
-    hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, translate::Translator},
+    hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, translate::TranslatorBuilder},
 };
 
-use super::folding;
+use super::folding::Census;
 use crate::suites::nps::{
     common::{Halt, at_most},
-    nwp::errors::{QUERY_FILTER_INVALID, QUERY_REGEX_UNSAFE, require},
+    nwp::errors::{QUERY_FILTER_INVALID, QUERY_REGEX_UNSAFE},
 };
 
 /// §6.2.
@@ -39,17 +39,22 @@ pub(super) struct PatternCompiler {
 impl PatternCompiler {
     pub(super) fn compile(&mut self, pattern: &str) -> Result<Regex, Halt> {
         self.compiled += 1;
-        require(self.compiled <= MAX_PATTERNS, QUERY_REGEX_UNSAFE)?;
-        require(pattern.chars().count() <= MAX_CHARACTERS, QUERY_REGEX_UNSAFE)?;
+        QUERY_REGEX_UNSAFE.unless(self.compiled <= MAX_PATTERNS)?;
+        QUERY_REGEX_UNSAFE.unless(pattern.chars().count() <= MAX_CHARACTERS)?;
         let syntax = Parser::new().parse(pattern).map_err(|error| match error.kind() {
             ErrorKind::UnsupportedBackreference
             | ErrorKind::UnsupportedLookAround
             | ErrorKind::NestLimitExceeded(_) => QUERY_REGEX_UNSAFE,
             _ => QUERY_FILTER_INVALID,
         })?;
-        require(!is_ambiguous(pattern, &syntax, false), QUERY_REGEX_UNSAFE)?;
-        self.folded += folding::wide_classes(&syntax);
+        let census = Census::of(&syntax);
+        self.folded += census.folds();
         at_most(MAX_FOLDED_CLASSES, self.folded, "wide classes in a filter's patterns that ignore case")?;
+        let mut translator = TranslatorBuilder::new();
+        translator.case_insensitive(census.ignores_case).dot_matches_new_line(census.dot_matches_new_line);
+        // A part that does not translate is reported when the whole pattern is built.
+        let translate = |part: &Ast| translator.build().translate(pattern, part).ok();
+        QUERY_REGEX_UNSAFE.unless(!is_ambiguous(&translate, &syntax, false))?;
         self.total_length = self.total_length.saturating_add(length(&syntax));
 
         let build = |bytes| RegexBuilder::new(pattern).size_limit(bytes).build();
@@ -88,23 +93,22 @@ fn length(syntax: &Ast) -> usize {
 }
 
 /// Whether a backtracking matcher could split one text over the rounds of a quantifier in many ways.
-fn is_ambiguous(pattern: &str, syntax: &Ast, quantified: bool) -> bool {
-    let any = |parts: &[Ast]| parts.iter().any(|part| is_ambiguous(pattern, part, quantified));
+fn is_ambiguous(translate: &impl Fn(&Ast) -> Option<Hir>, syntax: &Ast, quantified: bool) -> bool {
+    let any = |parts: &[Ast]| parts.iter().any(|part| is_ambiguous(translate, part, quantified));
     match syntax {
-        Ast::Repetition(repetition) => quantified || is_ambiguous(pattern, &repetition.ast, true),
-        Ast::Group(group) => is_ambiguous(pattern, &group.ast, quantified),
+        Ast::Repetition(repetition) => quantified || is_ambiguous(translate, &repetition.ast, true),
+        Ast::Group(group) => is_ambiguous(translate, &group.ast, quantified),
         Ast::Concat(concat) => any(&concat.asts),
-        Ast::Alternation(choice) => any(&choice.asts) || (quantified && overlap(pattern, &choice.asts)),
+        Ast::Alternation(choice) => {
+            any(&choice.asts) || (quantified && overlap(choice.asts.iter().filter_map(translate)))
+        }
         _ => false,
     }
 }
 
 /// Whether one alternative can match the start of what another matches, as in `a|aa`.
-fn overlap(pattern: &str, alternatives: &[Ast]) -> bool {
-    // An alternative that does not translate is reported when the whole pattern is built.
-    let translated =
-        alternatives.iter().filter_map(|syntax| Translator::new().translate(pattern, syntax).ok());
-    let starts: Vec<_> = translated
+fn overlap(alternatives: impl Iterator<Item = Hir>) -> bool {
+    let starts: Vec<_> = alternatives
         .map(|alternative| {
             let mut start = Vec::new();
             push_start(&alternative, &mut start);

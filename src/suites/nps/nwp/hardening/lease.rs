@@ -11,7 +11,7 @@ use crate::{
     Invalid,
     suites::nps::{
         common::{Rejection, Time},
-        nwp::errors::{AUTH_NID_SCOPE_VIOLATION, SUBSCRIBE_LEASE_EXPIRED, SUBSCRIBE_LEASE_INVALID, require},
+        nwp::errors::{AUTH_NID_SCOPE_VIOLATION, SUBSCRIBE_LEASE_EXPIRED, SUBSCRIBE_LEASE_INVALID},
     },
 };
 
@@ -166,7 +166,7 @@ impl LeaseInput {
             None if !self.has_request() && self.expires_at.is_some() => Ok(Step::CheckDeadline),
             None | Some("open") => {
                 // NWP-P19-05.
-                require(self.policy.is_some() || request.lease_seconds.is_none(), SUBSCRIBE_LEASE_INVALID)?;
+                SUBSCRIBE_LEASE_INVALID.unless(self.policy.is_some() || request.lease_seconds.is_none())?;
                 self.lease(request).map(Step::Open)
             }
             Some("renew") => self.address_existing(request).map(Step::Renew),
@@ -179,10 +179,10 @@ impl LeaseInput {
     fn address_existing(&self, request: &LeaseRequest) -> Result<Option<i64>, Rejection> {
         // NWP-P19-07, whose "existing authorization error" is that of §15.1.
         let principals = self.owner_nid.as_ref().zip(self.caller_nid.as_ref());
-        require(principals.is_none_or(|(owner, caller)| owner == caller), AUTH_NID_SCOPE_VIOLATION)?;
+        AUTH_NID_SCOPE_VIOLATION.unless(principals.is_none_or(|(owner, caller)| owner == caller))?;
         // NWP-P19-10.
         let targets = [&request.anchor_ref, &request.filter, &request.reserved_type, &request.topology];
-        require(targets.into_iter().all(Option::is_none), SUBSCRIBE_LEASE_INVALID)?;
+        SUBSCRIBE_LEASE_INVALID.unless(targets.into_iter().all(Option::is_none))?;
         self.lease(request)
     }
 
@@ -193,7 +193,7 @@ impl LeaseInput {
         let Some(policy) = &self.policy else { return Ok(requested) };
         let bounded = policy.default_lease_seconds > 0
             && (0..policy.max_lease_seconds).contains(&policy.renew_before_seconds);
-        require(bounded, SUBSCRIBE_LEASE_INVALID)?;
+        SUBSCRIBE_LEASE_INVALID.unless(bounded)?;
         Ok(Some(requested.unwrap_or(policy.default_lease_seconds).min(policy.max_lease_seconds)))
     }
 

@@ -18,7 +18,7 @@ use crate::{
             errors::{
                 ACTION_PARAMS_INVALID, AUTH_NID_EXPIRED, AUTH_NID_REVOKED, CONTEXT_BINDING_MISMATCH,
                 CONTEXT_FORBIDDEN, CONTEXT_LIMIT_EXCEEDED, CONTEXT_NOT_FOUND, CONTEXT_OPERATION_UNSUPPORTED,
-                CONTEXT_VERSION_CONFLICT, require,
+                CONTEXT_VERSION_CONFLICT,
             },
             frames::holds_all,
         },
@@ -141,10 +141,7 @@ impl Completion {
     /// §7.5, for stateless and stateful requests alike.
     fn admit_frame(&self, request: &Request, detail: Detail) -> Result<(), Rejection> {
         self.authorization_at_admission.check()?;
-        require(
-            request.is_well_formed(detail) && !(self.asynchronous && request.stream),
-            ACTION_PARAMS_INVALID,
-        )
+        ACTION_PARAMS_INVALID.unless(request.is_well_formed(detail) && !(self.asynchronous && request.stream))
     }
 
     /// The context that the request addresses, if the node has it.
@@ -218,28 +215,26 @@ impl Attempt<'_> {
 
         // §7.6.1.
         let implied_key = self.detail == Detail::Summary || situation.idempotency_key.is_some();
-        require(situation.idempotency_key_present.unwrap_or(implied_key), ACTION_PARAMS_INVALID)?;
+        ACTION_PARAMS_INVALID.unless(situation.idempotency_key_present.unwrap_or(implied_key))?;
         let mutation = context.mutation(request, self.detail).ok_or(ACTION_PARAMS_INVALID)?;
 
         // §7.6.6.
         let offered = situation.advertised_operations.as_ref().zip(context.operation.as_ref());
-        require(
-            offered.is_none_or(|(all, operation)| all.contains(operation)),
-            CONTEXT_OPERATION_UNSUPPORTED,
-        )?;
+        CONTEXT_OPERATION_UNSUPPORTED
+            .unless(offered.is_none_or(|(all, operation)| all.contains(operation)))?;
 
         // §7.6.3.
         let capable = holds_all(situation.capabilities.as_deref(), &request.required_capabilities());
-        require(capable, CONTEXT_FORBIDDEN)?;
+        CONTEXT_FORBIDDEN.unless(capable)?;
         if mutation != Mutation::Create {
-            require(agree(situation.owner_nid.as_ref(), situation.caller_nid.as_ref()), CONTEXT_FORBIDDEN)?;
+            CONTEXT_FORBIDDEN.unless(agree(situation.owner_nid.as_ref(), situation.caller_nid.as_ref()))?;
             self.check_stored(mutation)?;
         }
 
         // §7.6.6.
         let has_room =
             situation.max_contexts_per_principal.is_none_or(|limit| situation.live_contexts < limit);
-        require(has_room || !mutation.allocates(), CONTEXT_LIMIT_EXCEEDED)?;
+        CONTEXT_LIMIT_EXCEEDED.unless(has_room || !mutation.allocates())?;
         Ok(mutation)
     }
 
@@ -251,11 +246,9 @@ impl Attempt<'_> {
         let contested = mutation != Mutation::Fork
             && stored.reservation_request_id.is_some()
             && stored.reservation_request_id != self.request.request_id;
-        require(
-            !contested && agree(self.context.base_version, Some(stored.version)),
-            CONTEXT_VERSION_CONFLICT,
-        )?;
-        require(!mutation.continues() || stored.is_bound_like(self.request), CONTEXT_BINDING_MISMATCH)
+        CONTEXT_VERSION_CONFLICT
+            .unless(!contested && agree(self.context.base_version, Some(stored.version)))?;
+        CONTEXT_BINDING_MISMATCH.unless(!mutation.continues() || stored.is_bound_like(self.request))
     }
 
     /// §7.6.1 and §7.6.4.

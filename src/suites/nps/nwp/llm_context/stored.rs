@@ -8,11 +8,8 @@ use super::request::{Message, Request};
 use crate::{
     Invalid,
     suites::nps::{
-        common::Rejection,
-        nwp::{
-            errors::{CONTEXT_EXPIRED, CONTEXT_NOT_FOUND},
-            values::Ordered,
-        },
+        common::{Ordered, Rejection},
+        nwp::errors::{CONTEXT_EXPIRED, CONTEXT_NOT_FOUND},
     },
 };
 

@@ -7,11 +7,11 @@ use serde_json::{Number, Value};
 
 use crate::Invalid;
 use crate::suites::nps::{
-    common::{Copies, Halt, at_most},
+    common::{Copies, Halt, Ordered, at_most},
     nwp::{
-        errors::{QUERY_AGGREGATE_INVALID, require},
+        errors::QUERY_AGGREGATE_INVALID,
         filter::Filter,
-        values::{Ordered, Record, field, is_field_name},
+        values::{Record, field, is_field_name, sort_key},
     },
 };
 
@@ -48,7 +48,7 @@ impl Aggregation {
     pub(super) fn parse(aggregate: &Value) -> Result<Self, Halt> {
         // serde would also read an array as a struct, member by member.
         let operations = aggregate["operations"].as_array().ok_or(QUERY_AGGREGATE_INVALID)?;
-        require(operations.iter().all(|operation| operation["func"].is_string()), QUERY_AGGREGATE_INVALID)?;
+        QUERY_AGGREGATE_INVALID.unless(operations.iter().all(|operation| operation["func"].is_string()))?;
         let parsed = Self::deserialize(aggregate).map_err(|_| QUERY_AGGREGATE_INVALID)?;
         let columns = parsed.columns();
         // An alias that repeats a `group_by` field would overwrite it, just as a duplicate alias would.
@@ -58,7 +58,7 @@ impl Aggregation {
             .iter()
             .all(|column| column.field.as_deref().map_or(column.func == Function::Count, is_field_name));
         let named = columns.into_iter().all(is_field_name);
-        require(!parsed.operations.is_empty() && distinct && sourced && named, QUERY_AGGREGATE_INVALID)?;
+        QUERY_AGGREGATE_INVALID.unless(!parsed.operations.is_empty() && distinct && sourced && named)?;
         at_most(MAX_COLUMNS, parsed.columns().len(), "`operations` and `group_by` fields")?;
         Ok(parsed)
     }
@@ -91,7 +91,7 @@ impl Aggregation {
         let mut groups: Vec<Vec<_>> = Vec::new();
         let mut positions = BTreeMap::new();
         for record in records {
-            let key: Vec<_> = self.group_by().iter().map(|name| Ordered::field(record, name)).collect();
+            let key: Vec<_> = self.group_by().iter().map(|name| sort_key(record, name)).collect();
             let position = *positions.entry(key).or_insert_with(|| {
                 groups.push(Vec::new());
                 groups.len() - 1
@@ -103,8 +103,7 @@ impl Aggregation {
 
     fn row(&self, group: &[&Record], copies: &mut Copies) -> Result<Record, Invalid> {
         // A group is empty only when there is nothing to group by.
-        let keys =
-            self.group_by().iter().map(|name| (name.clone(), Ordered::field(group[0], name).0.clone()));
+        let keys = self.group_by().iter().map(|name| (name.clone(), sort_key(group[0], name).0.clone()));
         let values = self.operations.iter().map(|column| (column.alias.clone(), column.value(group)));
         keys.chain(values).map(|cell| copies.count(&cell).map(|()| cell)).collect()
     }

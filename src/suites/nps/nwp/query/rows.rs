@@ -9,8 +9,8 @@ use super::aggregate::MAX_COLUMNS;
 use crate::suites::nps::{
     common::{Halt, at_most},
     nwp::{
-        errors::{QUERY_FIELD_UNKNOWN, require},
-        values::{Ordered, Record},
+        errors::QUERY_FIELD_UNKNOWN,
+        values::{Record, sort_key},
     },
 };
 
@@ -47,7 +47,7 @@ impl Presentation {
     pub(super) fn apply(&self, mut rows: Vec<Record>, columns: &BTreeSet<&str>) -> Result<Vec<Record>, Halt> {
         let order = self.order.as_deref().unwrap_or_default();
         let mut named = order.iter().map(|rule| &rule.field).chain(self.fields.iter().flatten());
-        require(named.all(|name| columns.contains(name.as_str())), QUERY_FIELD_UNKNOWN)?;
+        QUERY_FIELD_UNKNOWN.unless(named.all(|name| columns.contains(name.as_str())))?;
         at_most(MAX_COLUMNS, order.len(), "rules in `order`")?;
 
         rows.sort_by(|left, right| {
@@ -66,7 +66,7 @@ impl Presentation {
 
 impl SortRule {
     fn compare(&self, left: &Record, right: &Record) -> Ordering {
-        let ascending = Ordered::field(left, &self.field).cmp(&Ordered::field(right, &self.field));
+        let ascending = sort_key(left, &self.field).cmp(&sort_key(right, &self.field));
         match self.dir {
             None | Some(Direction::Asc) => ascending,
             Some(Direction::Desc) => ascending.reverse(),

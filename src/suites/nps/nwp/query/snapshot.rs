@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::suites::nps::{
     common::Rejection,
     nwp::{
-        errors::{QUERY_FILTER_INVALID, TOPOLOGY_DEPTH_UNSUPPORTED, TOPOLOGY_UNSUPPORTED_SCOPE, require},
+        errors::{QUERY_FILTER_INVALID, TOPOLOGY_DEPTH_UNSUPPORTED, TOPOLOGY_UNSUPPORTED_SCOPE},
         frames::{CapsFrame, ResponseKind},
         topology::{Member, authorize_snapshot},
     },
@@ -98,10 +98,8 @@ pub(super) fn take(
     let depth = request.depth.map_or(1, NonZeroU8::get);
     let max_depth = anchor.anchor_max_depth.map_or(1, NonZeroU8::get);
     let truncated = depth > max_depth;
-    require(
-        !truncated || anchor.anchor_policy != Some(DepthPolicy::RejectAboveMax),
-        TOPOLOGY_DEPTH_UNSUPPORTED,
-    )?;
+    TOPOLOGY_DEPTH_UNSUPPORTED
+        .unless(!truncated || anchor.anchor_policy != Some(DepthPolicy::RejectAboveMax))?;
 
     let (with_capabilities, with_metrics) = (request.includes("capabilities"), request.includes("metrics"));
     let snapshot = anchor.cluster.map(|mut cluster| {

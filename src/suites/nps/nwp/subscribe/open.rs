@@ -9,7 +9,7 @@ use crate::suites::nps::{
     nwp::{
         errors::{
             RESERVED_TYPE_UNSUPPORTED, SUBSCRIBE_FILTER_UNSUPPORTED, SUBSCRIBE_SEQ_TOO_OLD,
-            TOPOLOGY_FILTER_UNSUPPORTED, TOPOLOGY_UNSUPPORTED_SCOPE, require,
+            TOPOLOGY_FILTER_UNSUPPORTED, TOPOLOGY_UNSUPPORTED_SCOPE,
         },
         filter::Filter,
         frames::{CapsFrame, NodeCapabilities, ResponseKind},
@@ -103,7 +103,7 @@ impl Publisher {
         let since_version = match frame.reserved_type.as_deref() {
             None => {
                 let filterable = self.node_capabilities.subscribe_filter;
-                require(filterable || frame.filter.is_none(), SUBSCRIBE_FILTER_UNSUPPORTED)?;
+                SUBSCRIBE_FILTER_UNSUPPORTED.unless(filterable || frame.filter.is_none())?;
                 Filter::parse_optional(frame.filter.as_ref())?;
                 None
             }
@@ -121,7 +121,7 @@ impl Publisher {
         let (oldest, newest) =
             self.node_buffer_window.as_ref().map_or((0, u64::MAX), |window| (window.min_seq, window.max_seq));
         let too_old = next.is_some_and(|next| next < oldest);
-        require(!too_old || frame.cursor.is_none(), SUBSCRIBE_SEQ_TOO_OLD)?;
+        SUBSCRIBE_SEQ_TOO_OLD.unless(!too_old || frame.cursor.is_none())?;
 
         let ack = Acknowledgement { subscription_id: frame.subscription_id, status: "open" };
         Ok(Opened {
@@ -137,11 +137,11 @@ impl Publisher {
 
 impl StreamRequest {
     fn check(&self) -> Result<(), Rejection> {
-        require(matches!(self.scope.as_deref(), None | Some("cluster")), TOPOLOGY_UNSUPPORTED_SCOPE)?;
+        TOPOLOGY_UNSUPPORTED_SCOPE.unless(matches!(self.scope.as_deref(), None | Some("cluster")))?;
         let is_supported = |(key, values): (&String, &Value)| {
             matches!(key.as_str(), "tags_any" | "tags_all" | "node_roles")
                 && values.as_array().is_some_and(|values| values.iter().all(Value::is_string))
         };
-        require(self.filter.iter().flatten().all(is_supported), TOPOLOGY_FILTER_UNSUPPORTED)
+        TOPOLOGY_FILTER_UNSUPPORTED.unless(self.filter.iter().flatten().all(is_supported))
     }
 }
