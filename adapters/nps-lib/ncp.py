@@ -58,10 +58,9 @@ def stated(decision: NcpHandshakeDecision) -> Json:
     return {name: value for name, value in fields if value is not None and name != "action"}
 
 
-def admit(given: Json) -> NcpHandshakeDecision:
+def admit(given: Json, received: bytes) -> NcpHandshakeDecision:
     """Runs the SDK's stages in the order of its own server, until one decides."""
     server, transport, defaults = given["server"], given["transport"], NcpServerOptions()
-    received = bytes.fromhex(transport["preamble_hex"])
     timeout = server.get("preamble_timeout_ms", defaults.handshake_read_timeout * 1000)
     # The SDK waits for the rest of a short preamble, and no more will come.
     elapsed = transport["preamble_elapsed_ms"] if len(received) >= preamble.LENGTH else timeout
@@ -92,8 +91,9 @@ def admit(given: Json) -> NcpHandshakeDecision:
 
 
 def handshake(given: Json) -> Json:
+    received = bytes.fromhex(given["transport"]["preamble_hex"])
     try:
-        decision = admit(given)
+        decision = admit(given, received)
     except REFUSALS:
         # `NcpServer` closes the connection, writing nothing, on any exception before negotiation.
         decision = NcpHandshakeDecision(NcpHandshakeAction.SILENT_CLOSE)
@@ -125,9 +125,10 @@ def decode_header(wire: bytes) -> Json:
 
 
 def frame_header(given: Json) -> Json:
+    wire = bytes.fromhex(given["header_hex"]) if "header_hex" in given else None
     try:
-        if "header_hex" in given:
-            return decode_header(bytes.fromhex(given["header_hex"]))
+        if wire is not None:
+            return decode_header(wire)
         header = FrameHeader(
             FrameType(byte(given["frame_type"])), flags(**given["flags"]), given["payload_len"]
         )

@@ -12,7 +12,7 @@ from pathlib import Path
 from handshake import BUGS
 
 ADAPTER = Path(__file__).with_name("handshake.py")
-# A bound on tries gives the same result on any machine; a debug build makes these within the five seconds.
+# A bound on tries gives the same result on any machine.
 BOUNDS = ["--tries", "6000", "--seconds", "60"]
 
 

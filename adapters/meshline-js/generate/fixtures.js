@@ -25,7 +25,7 @@ export function messageId(label) {
 }
 
 // The magic does not fit a signed 32-bit integer.
-export const MAGIC = 3141592653;
+const MAGIC = 3141592653;
 export const REGISTRY = `0x${bytesFor("registry", 20).toString("hex")}`;
 export const CONTEXT = `neo:${MAGIC}:${REGISTRY}`;
 export const OTHER_MAGIC = `neo:${MAGIC + 1}:${REGISTRY}`;

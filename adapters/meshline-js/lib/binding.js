@@ -29,7 +29,7 @@ export function chainPrefix(context) {
  * @param {string[]} signatures Top-level members to leave out.
  */
 export function bound(object, context, signatures = []) {
-  if (!isContext(context)) throw new Refusal("malformed network context");
+  if (!isContext(context)) throw new Error("malformed network context");
   if (carriesContext(object)) throw new Refusal("$context in a transmitted object");
   return Buffer.from(canonicalJson({ ...without(object, signatures), $context: context }));
 }

@@ -91,7 +91,7 @@ export function decodeBase58Check(text, length) {
 }
 
 /** @param {bigint} value */
-export function encodeVarint(value) {
+function encodeVarint(value) {
   const bytes = [];
   let rest = value;
   for (; rest > 0x7fn; rest >>= 7n) bytes.push(Number(rest & 0x7fn) | 0x80);

@@ -11,9 +11,6 @@
  * @property {boolean} [gateway_state_available]
  */
 
-/** @type {unknown[]} */
-const ENVELOPE_TYPES = ["meshline.message.envelope", "meshline.group.message"];
-
 /**
  * The address held after each step, starting from none.
  * @param {Step[]} steps
@@ -46,20 +43,4 @@ function afterStep(held, { event, certificate, status, gateway_state_available: 
       return held;
   }
   throw new Error(`unknown or incomplete event: ${event}`);
-}
-
-/** @param {JsonObject} envelope */
-export function allowsPush({ $type, notify = false }) {
-  if (!ENVELOPE_TYPES.includes($type)) throw new Error(`not an envelope type: ${$type}`);
-  if (typeof notify !== "boolean") throw new Error("notify is not a boolean");
-  return notify;
-}
-
-/**
- * @param {JsonObject} envelope
- * @param {boolean} otherRequirementsMet
- */
-export function eligibility(envelope, otherRequirementsMet) {
-  const allowed = allowsPush(envelope);
-  return { allows_push: allowed, eligible: allowed && otherRequirementsMet };
 }

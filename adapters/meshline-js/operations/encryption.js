@@ -1,5 +1,5 @@
 import * as curve25519 from "../lib/curve25519.js";
-import { base64url } from "../lib/encoding.js";
+import { base64url, decode } from "../lib/encoding.js";
 import { BOX_SALT, decryptPayload, encryptPayload, messageAad, openBox, sealBox } from "../lib/encryption.js";
 import {
   envelopeFaults,
@@ -8,7 +8,7 @@ import {
   signEnvelope,
   verifyEnvelope,
 } from "../lib/envelope.js";
-import { allowsPush } from "../lib/gateway-state.js";
+import { allowsPush } from "../lib/eligibility.js";
 import { canonicalJson, isObject } from "../lib/json.js";
 
 /** @import { Operations } from "./index.js" */
@@ -39,9 +39,12 @@ export const ENCRYPTION = {
     };
   },
 
-  "meshline-envelope-tampering": ({ network_context, public_key, envelope, original }) => ({
-    signature_valid: verifyEnvelope(envelope, network_context, public_key, original),
-  }),
+  "meshline-envelope-tampering"({ network_context, public_key, envelope, original }) {
+    // A malformed original verifies nothing either, which would say nothing about the edit.
+    decode(public_key, 32);
+    decode(original.device_signature, 64);
+    return { signature_valid: verifyEnvelope(envelope, network_context, public_key, original) };
+  },
 
   "meshline-message-retry": (input) => retry(input.accepted_envelope, input.retry_envelope),
 

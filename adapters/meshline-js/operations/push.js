@@ -7,14 +7,15 @@ import {
   verifyCertificate,
 } from "../lib/certificate.js";
 import * as curve25519 from "../lib/curve25519.js";
-import { displayed } from "../lib/encoding.js";
+import { decode, displayed } from "../lib/encoding.js";
 import {
   confirmationApplies,
   confirmationRequest,
   judgeConfirmation,
   nextAction,
 } from "../lib/gateway-http.js";
-import { eligibility, heldGateways } from "../lib/gateway-state.js";
+import { eligibility } from "../lib/eligibility.js";
+import { heldGateways } from "../lib/gateway-state.js";
 import { isGatewayUrl } from "../lib/gateway-url.js";
 import { accountId, deviceId, deviceIdentity, groupId, relayId } from "../lib/identifiers.js";
 import { canonicalSize } from "../lib/json.js";
@@ -28,6 +29,15 @@ import {
 import * as p256 from "../lib/p256.js";
 
 /** @import { Operations } from "./index.js" */
+
+/**
+ * @param {unknown} key
+ * @param {unknown} signature
+ */
+function requireAccountSigner(key, signature) {
+  if (!p256.isPublicKey(key)) throw new Error("the original's key is malformed");
+  decode(signature, 64);
+}
 
 /** @param {string[]} faults */
 function fieldVerdicts(faults) {
@@ -90,6 +100,10 @@ export const PUSH = {
   },
 
   "meshline-certificate-tampering"({ network_context, certificate, original }) {
+    // A malformed original verifies nothing either, which would say nothing about the edit.
+    decode(original.signing_public_key, 32);
+    decode(original.device_signature, 64);
+    requireAccountSigner(original.account_public_key, original.account_signature);
     const { device, account } = verifyCertificate(certificate, network_context, original);
     return { device_signature_valid: device, account_signature_valid: account };
   },
@@ -107,9 +121,10 @@ export const PUSH = {
     };
   },
 
-  "meshline-notification-tampering": ({ network_context, notification, original }) => ({
-    signature_valid: verifyNotification(notification, network_context, original),
-  }),
+  "meshline-notification-tampering"({ network_context, notification, original }) {
+    requireAccountSigner(original.public_key, original.relay_signature);
+    return { signature_valid: verifyNotification(notification, network_context, original) };
+  },
 
   "meshline-notification-eligibility": (input) =>
     eligibility(input.envelope_fields, input.other_requirements_met),

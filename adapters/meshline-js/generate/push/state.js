@@ -1,7 +1,8 @@
 // `device_status`, `gateway_state` and `notification_eligibility`.
 
 import { deviceStatus } from "../../lib/certificate.js";
-import { eligibility, heldGateways } from "../../lib/gateway-state.js";
+import { eligibility } from "../../lib/eligibility.js";
+import { heldGateways } from "../../lib/gateway-state.js";
 import { agreed } from "../support.js";
 import { certificate } from "./certificates.js";
 import { GATEWAY, NEXT_GATEWAY } from "../signed.js";

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Invalid;
-use crate::suites::meshline::protocol::base64url;
+use crate::suites::meshline::protocol::{base64url, json::not_null};
 
 const MAX_PREFIX_BYTES: usize = 9;
 const CONTINUES: u8 = 0x80;
@@ -18,6 +18,7 @@ pub struct Encoded {
     #[serde(default)]
     prefix: String,
     /// How many bytes it must hold.
+    #[serde(default, deserialize_with = "not_null")]
     decoded_length: Option<usize>,
 }
 

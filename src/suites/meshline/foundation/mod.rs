@@ -2,6 +2,7 @@
 
 mod binding;
 mod canonical;
+mod content;
 mod encoding;
 mod envelope;
 mod key_box;
@@ -16,7 +17,7 @@ use crate::Operation;
 pub(super) fn operations() -> Vec<Operation> {
     vec![
         Operation::documented("meshline-canonical-json", canonical::canonicalize),
-        Operation::documented("meshline-content-type", canonical::dispatch),
+        Operation::documented("meshline-content-type", content::dispatch),
         Operation::documented("meshline-base64url", encoding::decode_base64url),
         Operation::documented("meshline-length-prefix", encoding::decode_prefix),
         Operation::documented("meshline-length-limit", encoding::compare_length),

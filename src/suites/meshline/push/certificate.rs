@@ -33,8 +33,10 @@ pub struct Certificate {
     #[serde(rename = "signing_algorithm", default, deserialize_with = "not_null")]
     _signing_algorithm: Option<SigningAlgorithm>,
     /// The account's P-256 key: 32 big-endian bytes in base64url.
+    #[serde(default, deserialize_with = "not_null")]
     account_private_key: Option<AccountPrivateKey>,
     /// The device's Ed25519 seed, in base64url.
+    #[serde(default, deserialize_with = "not_null")]
     device_private_key: Option<DevicePrivateKey>,
     /// The certificate, with any unknown members.
     certificate: Object,

@@ -4,6 +4,7 @@ mod certificate;
 mod confirmation;
 mod deduplication;
 mod device;
+mod eligibility;
 mod http;
 mod keys;
 mod notification;
@@ -23,7 +24,7 @@ pub(super) fn operations() -> Vec<Operation> {
         Operation::documented("meshline-notification", notification::check)
             .with_signature("/relay_signature", notification::is_relay_signature),
         Operation::documented("meshline-notification-tampering", notification::verify_edited),
-        Operation::documented("meshline-notification-eligibility", target::eligibility),
+        Operation::documented("meshline-notification-eligibility", eligibility::decide),
         Operation::documented("meshline-notification-response", response::next_action),
         Operation::documented("meshline-deduplication-key", deduplication::compare_keys),
         Operation::documented("meshline-deduplication", deduplication::process),

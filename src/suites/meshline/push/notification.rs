@@ -27,6 +27,7 @@ pub struct Notification {
     #[serde(rename = "signing_algorithm", default, deserialize_with = "not_null")]
     _signing_algorithm: Option<SigningAlgorithm>,
     /// The relay's P-256 key: 32 big-endian bytes in base64url.
+    #[serde(default, deserialize_with = "not_null")]
     relay_private_key: Option<AccountPrivateKey>,
     /// The notification, with any unknown members.
     notification: Object,
