@@ -31,7 +31,8 @@ const refuse = (status, error) => ({ action: "error_close", emit_error: true, st
 function handshake({ server, transport, hello }) {
   const silent = { action: "silent_close", emit_error: false };
   if (transport.preamble_elapsed_ms >= server.preamble_timeout_ms) return silent;
-  if (transport.preamble_hex !== "4e50532f312e300a") return { ...silent, diagnostic_error: "NCP-PREAMBLE-INVALID" };
+  if (transport.preamble_hex !== "4e50532f312e300a")
+    return { ...silent, diagnostic_error: "NCP-PREAMBLE-INVALID" };
   if (
     transport.first_frame_type !== "0x06" ||
     transport.first_frame_tier !== "json" ||
@@ -55,7 +56,9 @@ function handshake({ server, transport, hello }) {
     session_version: highest,
     negotiated_encoding: stable,
     enabled_encodings: [stable, ...encodings.filter((name) => name === EXTENSION)],
-    supported_protocols: hello.supported_protocols.filter((name) => server.supported_protocols.includes(name)),
+    supported_protocols: hello.supported_protocols.filter((name) =>
+      server.supported_protocols.includes(name),
+    ),
     max_frame_payload: Math.min(hello.max_frame_payload, server.max_frame_payload),
     ext_support: hello.ext_support && server.ext_support,
     max_concurrent_streams: Math.min(hello.max_concurrent_streams, server.max_concurrent_streams),

@@ -41,7 +41,7 @@ done
 /// Requires a generated file of this repository to hold `content`; `VECRUN_BLESS=1` rewrites it.
 pub fn assert_generated(path: &str, content: &str) {
     let file = repository(path);
-    if std::env::var_os("VECRUN_BLESS").is_some() {
+    if std::env::var_os("VECRUN_BLESS").is_some_and(|value| value == "1") {
         fs::create_dir_all(file.parent().unwrap()).unwrap();
         fs::write(&file, content).unwrap();
     }

@@ -74,8 +74,7 @@ fn every_link_leads_to_a_file_and_every_page_is_in_the_readme() {
     for path in pages {
         let text = page(&path);
         let targets = text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());
-        // A packaged crate has no adapters.
-        for target in targets.filter(|target| !target.contains("://") && !target.contains("adapters/")) {
+        for target in targets.filter(|target| !target.contains("://")) {
             assert!(repository(&path).parent().unwrap().join(target).exists(), "{path} links to {target}");
         }
     }

@@ -1,13 +1,13 @@
 //! Keeps the generated part of docs/errata.md in step with the NPS errata. `VECRUN_BLESS=1` rewrites it.
 
-#![cfg(feature = "nps")]
-
-use std::{collections::BTreeMap, env, fs, path::Path};
+use std::{collections::BTreeMap, fs};
 
 use serde::Deserialize;
 use serde_json::Value;
 
-const START: &str = "<!-- Generated from the errata.json files by tests/errata_page.rs. -->\n";
+use crate::common::{assert_generated, repository};
+
+const START: &str = "<!-- Generated from the errata.json files by tests/docs/errata.rs. -->\n";
 const END: &str = "<!-- End of the generated part. -->\n";
 
 #[derive(Deserialize)]
@@ -26,20 +26,11 @@ struct Erratum {
 
 #[test]
 fn the_page_lists_every_erratum() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/errata.md");
+    let path = repository("docs/errata.md");
     let page = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
     let (before, rest) = page.split_once(START).expect("the page marks where the lists start");
-    let (listed, after) = rest.split_once(END).expect("the page marks where the lists end");
-
-    let lists = lists();
-    if env::var_os("VECRUN_BLESS").is_some_and(|value| value == "1") {
-        fs::write(&path, [before, START, &lists, END, after].concat()).unwrap();
-    } else {
-        assert!(
-            listed == lists,
-            "docs/errata.md is stale: run `VECRUN_BLESS=1 cargo test --test errata_page`"
-        );
-    }
+    let (_, after) = rest.split_once(END).expect("the page marks where the lists end");
+    assert_generated("docs/errata.md", &[before, START, &lists(), END, after].concat());
 }
 
 fn lists() -> String {
