@@ -19,7 +19,7 @@ use x509_parser::extensions::GeneralName;
 use super::fault::{AnyIssuer, Fault};
 use super::nwp::Refusal;
 use super::{Error, tcp};
-use crate::node_l2::wire::frame::{ALPN, Frame, Header, MAX_PAYLOAD, PREAMBLE, Tier, kind};
+use crate::node_l2::wire::frame::{ALPN, Arriving, Frame, PREAMBLE, Tier, kind};
 use crate::node_l2::wire::loopback;
 use crate::suites::nps::common::Nid;
 use crate::suites::nps::ncp::errors::NID_MISMATCH;
@@ -153,12 +153,12 @@ async fn forward(
         return Ok(None);
     }
     backend.write_all(&preamble).await?;
-    while let Some((header, bytes)) = read_frame(client).await? {
+    while let Some((frame_type, bytes)) = read_frame(client).await? {
         let is_certified = |ident: Frame| certified_nid.is_some_and(|nid| ident.payload["nid"] == nid);
-        let impostor = header.kind == kind::IDENT
+        let impostor = frame_type == kind::IDENT
             && !Frame::from_bytes(&bytes).is_some_and(is_certified)
             && !Fault::NidUnbound.is_on();
-        let withheld = match header.kind {
+        let withheld = match frame_type {
             kind::HELLO => Fault::HelloWithheld.is_on(),
             kind::IDENT => (impostor && !Fault::IdentForwardedFirst.is_on()) || Fault::IdentWithheld.is_on(),
             _ => false,
@@ -176,13 +176,8 @@ async fn forward(
     Ok(None)
 }
 
-/// The next frame as bytes, header and all, so that it can be relayed whatever its encoding.
-async fn read_frame(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<Option<(Header, Vec<u8>)>> {
-    let Some(header) = Header::read(stream).await? else { return Ok(None) };
-    if header.length as usize > MAX_PAYLOAD {
-        return Err(io::Error::other(format!("a payload is over the limit of {MAX_PAYLOAD} bytes")));
-    }
-    let mut payload = vec![0; header.length as usize];
-    stream.read_exact(&mut payload).await?;
-    Ok(Some((header, [header.to_bytes()?, payload].concat())))
+/// The next frame's type and bytes, header and all, so that it can be relayed whatever its encoding.
+async fn read_frame(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<Option<(u8, Vec<u8>)>> {
+    let Some(arriving) = Arriving::begin(stream).await? else { return Ok(None) };
+    Ok(Some((arriving.header.frame_type, arriving.into_bytes(stream).await?)))
 }

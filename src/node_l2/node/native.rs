@@ -12,7 +12,8 @@ use tokio::time::timeout;
 
 use super::nwp::{self, Refusal};
 use super::{Error, tcp};
-use crate::node_l2::wire::frame::{Header, PREAMBLE, Tier, flag, kind};
+use crate::node_l2::wire::frame::{Arriving, PREAMBLE, Tier, kind};
+use crate::suites::nps::ncp::frame::Tier as TierBits;
 use crate::suites::nps::ncp::handshake::{self, Server};
 use crate::suites::nps::ncp::negotiation::{Offer, negotiate};
 
@@ -77,14 +78,15 @@ async fn read_opening(stream: &mut TcpStream, server: &Server) -> Option<Offer> 
 }
 
 async fn read_hello(stream: &mut TcpStream, server: &Server) -> Option<Offer> {
-    let header = Header::read(stream).await.ok()??;
-    let plain_json = header.flags & (flag::TIER | flag::ENCRYPTED | flag::EXTENDED) == 0;
-    let fits =
-        u64::from(header.length) <= server.max_hello_payload.unwrap_or(handshake::DEFAULT_MAX_HELLO_PAYLOAD);
-    if header.kind != kind::HELLO || !plain_json || !fits {
+    let arriving = Arriving::begin(stream).await.ok()??;
+    let header = arriving.header;
+    let plain_json = header.flags.tier == TierBits::Json && !header.flags.enc && !header.flags.ext;
+    let fits = u64::from(header.payload_len)
+        <= server.max_hello_payload.unwrap_or(handshake::DEFAULT_MAX_HELLO_PAYLOAD);
+    if header.frame_type != kind::HELLO || !plain_json || !fits {
         return None;
     }
-    let hello = header.read_payload(stream).await.ok()?.payload;
+    let hello = arriving.into_frame(stream).await.ok()?.payload;
     Offer::deserialize(&hello).ok().filter(|_| hello.is_object())
 }
 

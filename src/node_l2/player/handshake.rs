@@ -21,12 +21,16 @@ use super::{
 use crate::{
     implementation::{Answer, Outcome},
     node_l2::wire::{
-        frame::{Frame, Header, PREAMBLE, Tier, flag, kind},
+        frame::{Frame, PREAMBLE, Tier, frame_bytes, kind},
         launcher::Role,
         loopback,
     },
-    suites::nps::ncp::handshake::{
-        DEFAULT_HELLO_TIMEOUT_MS, DEFAULT_MAX_HELLO_PAYLOAD, DEFAULT_PREAMBLE_TIMEOUT_MS, Server, Transport,
+    suites::nps::ncp::{
+        frame::{Flags, Tier as TierBits},
+        handshake::{
+            DEFAULT_HELLO_TIMEOUT_MS, DEFAULT_MAX_HELLO_PAYLOAD, DEFAULT_PREAMBLE_TIMEOUT_MS, Server,
+            Transport,
+        },
     },
 };
 
@@ -125,10 +129,10 @@ impl Vector {
     fn first_frame(&self) -> Try<Vec<u8>> {
         let transport = &self.transport;
         let (tier, tier_bits) = match transport.first_frame_tier.as_deref() {
-            None | Some("json") => (Tier::Json, 0),
-            Some("msgpack") => (Tier::Msgpack, 1),
-            Some("binary_vector.v1") => (Tier::Json, 2),
-            Some(_) => (Tier::Json, 3),
+            None | Some("json") => (Tier::Json, TierBits::Json),
+            Some("msgpack") => (Tier::Msgpack, TierBits::Msgpack),
+            Some("binary_vector.v1") => (Tier::Json, TierBits::BinaryVector),
+            Some(_) => (Tier::Json, TierBits::Reserved),
         };
         let sound_hello = json!({
             "nps_version": self.server.nps_version.as_deref().unwrap_or("0.11"),
@@ -150,16 +154,14 @@ impl Vector {
             ));
         }
 
-        let bit = |is_set, bit| if is_set { bit } else { 0 };
-        let header = Header {
-            kind: transport.first_frame_type.map_or(kind::HELLO, |byte| byte.0),
-            flags: flag::FINAL
-                | tier_bits
-                | bit(transport.first_frame_encrypted, flag::ENCRYPTED)
-                | bit(transport.first_frame_extended, flag::EXTENDED),
-            length: payload.len().try_into().map_err(Stop::error)?,
+        let flags = Flags {
+            ext: transport.first_frame_extended,
+            enc: transport.first_frame_encrypted,
+            is_final: true,
+            tier: tier_bits,
         };
-        Ok([header.to_bytes().map_err(Stop::error)?, payload].concat())
+        frame_bytes(transport.first_frame_type.map_or(kind::HELLO, |byte| byte.0), flags, payload)
+            .map_err(Stop::error)
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
-use crate::suites::nps::ncp::frame::{self as codec, Flags};
+use crate::suites::nps::ncp::frame::{Flags, Header, Tier as TierBits};
 pub(crate) use crate::suites::nps::ncp::handshake::PREAMBLE;
 
 /// The ALPN token of native mode (RFC-0006 §6.1).
@@ -24,21 +24,13 @@ pub(crate) mod kind {
     pub(crate) const ERROR: u8 = 0xFE;
 }
 
-/// Bits of the flags byte (§3.2).
-pub(crate) mod flag {
-    pub(crate) const TIER: u8 = 0x03;
-    pub(crate) const FINAL: u8 = 0x04;
-    pub(crate) const ENCRYPTED: u8 = 0x08;
-    pub(crate) const EXTENDED: u8 = 0x80;
-}
-
 /// A stable encoding, named as in a HelloFrame and in `X-NWP-Encoding`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Tier {
     #[default]
-    Json = 0,
-    Msgpack = 1,
+    Json,
+    Msgpack,
 }
 
 impl Tier {
@@ -61,67 +53,49 @@ impl Tier {
     }
 }
 
-/// A frame header (§3.1).
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Header {
-    pub(crate) kind: u8,
-    pub(crate) flags: u8,
-    pub(crate) length: u32,
+/// A frame that is being read: its header, and its bytes so far, just as they came.
+pub(crate) struct Arriving {
+    pub(crate) header: Header,
+    bytes: Vec<u8>,
 }
 
-impl Header {
-    /// The header that `bytes` begins with, and what follows it.
-    fn split(bytes: &[u8]) -> Option<(Self, &[u8])> {
-        let header = codec::Header::decode(bytes)?;
-        let rest = &bytes[header.flags.header_len()..];
-        Some((Self { kind: header.frame_type, flags: bytes[1], length: header.payload_len }, rest))
-    }
-
-    /// The next header, or `None` if the stream ends before it.
-    pub(crate) async fn read(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<Option<Self>> {
-        let mut bytes = [0; 8];
+impl Arriving {
+    /// Reads the next header, or gives `None` if the stream ends before it.
+    pub(crate) async fn begin(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<Option<Self>> {
+        let mut bytes = vec![0; 2];
         if stream.read(&mut bytes[..1]).await? == 0 {
             return Ok(None);
         }
-        stream.read_exact(&mut bytes[1..4]).await?;
-        if bytes[1] & flag::EXTENDED != 0 {
-            stream.read_exact(&mut bytes[4..]).await?;
+        stream.read_exact(&mut bytes[1..]).await?;
+        bytes.resize(Flags::from_byte(bytes[1]).header_len(), 0);
+        stream.read_exact(&mut bytes[2..]).await?;
+        Ok(Header::decode(&bytes).map(|header| Self { header, bytes }))
+    }
+
+    /// Reads the payload, and gives the bytes of the whole frame.
+    pub(crate) async fn into_bytes(mut self, stream: &mut (impl AsyncRead + Unpin)) -> io::Result<Vec<u8>> {
+        let (start, length) = (self.bytes.len(), self.header.payload_len as usize);
+        if length > MAX_PAYLOAD {
+            return Err(malformed(format!("a payload of {length} bytes is over the limit of {MAX_PAYLOAD}")));
         }
-        Ok(Self::split(&bytes).map(|(header, _)| header))
+        self.bytes.resize(start + length, 0);
+        stream.read_exact(&mut self.bytes[start..]).await?;
+        Ok(self.bytes)
     }
 
-    /// Reads the payload that follows this header.
-    pub(crate) async fn read_payload(self, stream: &mut (impl AsyncRead + Unpin)) -> io::Result<Frame> {
-        if self.length as usize > MAX_PAYLOAD {
-            return Err(malformed(format!(
-                "a payload of {} bytes is over the limit of {MAX_PAYLOAD}",
-                self.length
-            )));
-        }
-        let mut payload = vec![0; self.length as usize];
-        stream.read_exact(&mut payload).await?;
-        self.frame(&payload)
+    pub(crate) async fn into_frame(self, stream: &mut (impl AsyncRead + Unpin)) -> io::Result<Frame> {
+        let header = self.header;
+        Frame::decode(header, &self.into_bytes(stream).await?[header.flags.header_len()..])
     }
+}
 
-    pub(crate) fn to_bytes(self) -> io::Result<Vec<u8>> {
-        let header = codec::Header {
-            frame_type: self.kind,
-            flags: Flags::from_byte(self.flags),
-            payload_len: self.length,
-        };
-        header
-            .encode()
-            .map_err(|_| malformed(format!("a length of {} needs the extended header", self.length)))
-    }
-
-    fn frame(self, payload: &[u8]) -> io::Result<Frame> {
-        let tier = match self.flags & flag::TIER {
-            0 => Tier::Json,
-            1 => Tier::Msgpack,
-            _ => return Err(malformed("a frame is neither JSON nor MsgPack")),
-        };
-        Ok(Frame { kind: self.kind, tier, payload: tier.decode(payload)? })
-    }
+/// A header with these flags, and then `payload`.
+pub(crate) fn frame_bytes(frame_type: u8, flags: Flags, payload: Vec<u8>) -> io::Result<Vec<u8>> {
+    let payload_len = u32::try_from(payload.len()).map_err(malformed)?;
+    let header = Header { frame_type, flags, payload_len }.encode();
+    let header =
+        header.map_err(|_| malformed(format!("a length of {payload_len} needs the extended header")))?;
+    Ok([header, payload].concat())
 }
 
 /// A whole frame, decoded.
@@ -142,22 +116,34 @@ impl Frame {
 
     /// The frame that is the whole of `bytes`, if they are one.
     pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (header, payload) = Header::split(bytes)?;
-        (header.length as usize == payload.len()).then(|| header.frame(payload).ok())?
+        let header = Header::decode(bytes)?;
+        let payload = &bytes[header.flags.header_len()..];
+        (header.payload_len as usize == payload.len()).then(|| Self::decode(header, payload).ok())?
+    }
+
+    fn decode(header: Header, payload: &[u8]) -> io::Result<Self> {
+        let tier = match header.flags.tier {
+            TierBits::Json => Tier::Json,
+            TierBits::Msgpack => Tier::Msgpack,
+            _ => return Err(malformed("a frame is neither JSON nor MsgPack")),
+        };
+        Ok(Self { kind: header.frame_type, tier, payload: tier.decode(payload)? })
     }
 
     pub(crate) fn to_bytes(&self) -> io::Result<Vec<u8>> {
         let payload = self.tier.encode(&self.payload)?;
-        let length = u32::try_from(payload.len()).map_err(malformed)?;
-        let extended = if length > u16::MAX.into() { flag::EXTENDED } else { 0 };
-        let header = Header { kind: self.kind, flags: flag::FINAL | self.tier as u8 | extended, length };
-        Ok([header.to_bytes()?, payload].concat())
+        let tier = match self.tier {
+            Tier::Json => TierBits::Json,
+            Tier::Msgpack => TierBits::Msgpack,
+        };
+        let flags = Flags { ext: payload.len() > u16::MAX.into(), enc: false, is_final: true, tier };
+        frame_bytes(self.kind, flags, payload)
     }
 
     /// The next frame, or `None` if the stream ends before it. Not safe to cancel and call again.
     pub(crate) async fn read(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<Option<Self>> {
-        let Some(header) = Header::read(stream).await? else { return Ok(None) };
-        header.read_payload(stream).await.map(Some)
+        let Some(arriving) = Arriving::begin(stream).await? else { return Ok(None) };
+        arriving.into_frame(stream).await.map(Some)
     }
 
     pub(crate) async fn write(&self, stream: &mut (impl AsyncWrite + Unpin)) -> io::Result<()> {
@@ -200,6 +186,14 @@ mod tests {
         let bytes = frame.to_bytes().unwrap();
         assert_eq!(bytes[..8], [0x04, 0x84, 0, 1, 0, 0, 0, 0]);
         assert_eq!(Frame::from_bytes(&bytes), Some(frame));
+    }
+
+    #[tokio::test]
+    async fn a_frame_keeps_the_flag_bits_that_receivers_ignore() {
+        let sent = b"\x04\x74\x00\x02{}";
+        let stream = &mut &sent[..];
+        let arriving = Arriving::begin(stream).await.unwrap().unwrap();
+        assert_eq!(arriving.into_bytes(stream).await.unwrap(), sent);
     }
 
     #[test]
