@@ -119,7 +119,6 @@ impl Operation {
     }
 
     /// Whether `pointer` is a signature of this operation.
-    #[cfg(feature = "cli")]
     pub(crate) fn has_signature(&self, pointer: &str) -> bool {
         self.signatures.iter().any(|(at, _)| *at == pointer)
     }

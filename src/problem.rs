@@ -108,3 +108,8 @@ pub(crate) fn shell_word(text: &str) -> String {
     let quoted = shlex::Quoter::new().allow_nul(true).quote(text);
     quoted.map_or_else(|_| text.to_owned(), std::borrow::Cow::into_owned)
 }
+
+/// "1 case", "2 cases".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -44,11 +44,6 @@ impl fmt::Display for CaseFault {
     }
 }
 
-/// "1 case", "2 cases".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// The nearest of `known` that is at most `slips` letters from `name`, whatever their case and separators.
 fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>, slips: usize) -> Option<&'a str> {
     let spelling = |name: &str| name.to_ascii_lowercase().replace(['_', '-'], "");

@@ -18,13 +18,10 @@ use super::{
     complain, exit_status, output,
 };
 use crate::{
-    authoring::{
-        counted,
-        explore::{Exploration, Settings, explore, vector_file},
-    },
+    authoring::explore::{Exploration, Settings, explore, vector_file},
     config::Seconds,
     plan::Hashing,
-    problem::{excerpt, printable},
+    problem::{counted, excerpt, printable},
     process::interrupt,
     project::{Project, REFERENCE},
     report::text,

@@ -14,14 +14,11 @@ use super::{
     complain, exit_status, output,
 };
 use crate::{
-    authoring::{
-        counted,
-        fill::{Filled, Options, fill},
-    },
+    authoring::fill::{Filled, Options, fill},
     judge::Judge,
     parallel,
     plan::{Hashing, VectorFile, files},
-    problem::printable,
+    problem::{counted, printable},
     process::interrupt,
     project::{Project, REFERENCE},
     subject::Subject,

@@ -15,12 +15,9 @@ use super::{
 };
 use crate::{
     Location,
-    authoring::{
-        counted,
-        lint::{Finding, Rule, lint},
-    },
+    authoring::lint::{Finding, Rule, lint},
     plan::Hashing,
-    problem::printable,
+    problem::{counted, printable},
 };
 
 #[derive(Args)]

@@ -33,7 +33,7 @@ pub(super) fn run(
     paths: &[PathBuf],
     subjects: &[Subject],
 ) -> ExitCode {
-    let exact = arguments.filter.as_deref().filter(|_| arguments.exact);
+    let exact = exact_name(arguments);
     let wanted = exact.map(|name| {
         let prefixes = subjects.iter().filter(|subject| !subject.is_reference()).map(prefix);
         prefixes.filter_map(|prefix| name.strip_prefix(&prefix)).min_by_key(|rest| rest.len()).unwrap_or(name)
@@ -122,7 +122,7 @@ fn run_beside_libtest(
             }
         };
         // Threads would cost more than one case does, and it has no results to save from Ctrl-C.
-        if arguments.exact && arguments.filter.is_some() {
+        if exact_name(arguments).is_some() {
             judge_all();
         } else {
             interrupt::listen();
@@ -134,6 +134,10 @@ fn run_beside_libtest(
         libtest_mimic::run(&Arguments { test_threads: Some(1), ..arguments.clone() }, trials.collect())
     });
     (conclusion, summary)
+}
+
+fn exact_name(arguments: &Arguments) -> Option<&str> {
+    arguments.filter.as_deref().filter(|_| arguments.exact)
 }
 
 fn test_name(subject: &Subject, entry: Entry<'_>) -> String {

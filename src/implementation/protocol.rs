@@ -11,7 +11,6 @@ const REPORTED: &str = "the implementation reported an error: ";
 
 /// Whether an adapter's outcome is a fault, such as a crash, a time-out or a bad reply, as opposed to
 /// anything that it replied in good form, `error` included.
-#[cfg(feature = "cli")]
 pub(crate) fn is_fault(outcome: &Outcome) -> bool {
     matches!(outcome, Outcome::Error(why) if !why.starts_with(REPORTED))
 }

@@ -10,6 +10,8 @@ mod text;
 mod tree;
 mod write;
 
+use serde::{Deserialize, Deserializer};
+
 pub(crate) use number::same_number;
 pub(crate) use raw::{Child, Key, Kind, Raw};
 pub(crate) use text::{decode, inputs, note_input, read_bytes, read_text};
@@ -21,6 +23,13 @@ pub(crate) fn without_position(error: &serde_json::Error) -> String {
     let message = error.to_string();
     let position = format!(" at line {} column {}", error.line(), error.column());
     message.strip_suffix(&position).unwrap_or(&message).to_owned()
+}
+
+/// Reads a member that is there as `Some`, even if it is `null`, which serde would take for absence.
+pub(crate) fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
 }
 
 /// Appends one member name or position to a JSON Pointer.

@@ -111,6 +111,14 @@ impl<'a> Raw<'a> {
         matches!(self.kind(), Kind::Array | Kind::Object)
     }
 
+    pub fn has_children(self) -> bool {
+        self.is_container() && self.0[1..].trim_ascii_start().len() > 1
+    }
+
+    pub fn is_empty_object(self) -> bool {
+        self.kind() == Kind::Object && !self.has_children()
+    }
+
     /// The content of a string, unless it holds half a surrogate pair.
     pub fn string(self) -> Option<Cow<'a, str>> {
         let content = self.0.strip_prefix('"')?.strip_suffix('"')?;

@@ -41,6 +41,11 @@ impl<'a> Tree<'a> {
         self
     }
 
+    /// Whether this is still the [default](Tree::default): an object to which nothing has been written.
+    pub fn is_vacant(&self) -> bool {
+        matches!(self, Self::Object(members) if members.is_empty())
+    }
+
     /// The member or item with this name or position.
     pub fn child(&mut self, token: &str) -> Option<&mut Self> {
         match self.open() {

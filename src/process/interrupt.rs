@@ -19,7 +19,6 @@ pub(crate) fn listen() {
 }
 
 /// Asks the run to stop, as Ctrl-C does.
-#[cfg(feature = "cli")]
 pub(crate) fn request() {
     REQUESTED.store(true, Ordering::Relaxed);
 }

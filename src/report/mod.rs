@@ -10,11 +10,11 @@ pub(crate) mod text;
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 pub use self::shard::Shard;
-use crate::{Location, plan::Plan};
+use crate::{Location, json::present, plan::Plan};
 
 /// The version of the JSON report's format that this release writes.
 pub(crate) const FORMAT: u32 = 1;
@@ -133,11 +133,6 @@ pub struct Difference {
     pub actual: Option<Box<RawValue>>,
 }
 
-/// Keeps `null` apart from absence.
-fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Box<RawValue>>, D::Error> {
-    Deserialize::deserialize(deserializer).map(Some)
-}
-
 /// A verdict.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -214,7 +209,6 @@ impl Summary {
     }
 
     /// The outcome in a word or a few.
-    #[cfg(feature = "cli")]
     pub(crate) fn outcome(self) -> &'static str {
         if self.has_failures() {
             "FAILED"

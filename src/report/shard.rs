@@ -4,6 +4,9 @@ use std::{fmt, str::FromStr};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::plan::Entry;
 
 /// One of several parts of a run: every `count`th case, from the `index`th on.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -23,14 +26,9 @@ impl Shard {
     pub(super) fn exists(&self) -> bool {
         (1..=self.count).contains(&self.index)
     }
-}
 
-#[cfg(feature = "cli")]
-impl Shard {
     /// Keeps only this part of `entries`, and returns the record of what it is a part of.
-    pub(crate) fn narrow(&self, entries: &mut Vec<crate::plan::Entry<'_>>) -> Self {
-        use sha2::{Digest, Sha256};
-
+    pub(crate) fn narrow(&self, entries: &mut Vec<Entry<'_>>) -> Self {
         let names = entries.iter().flat_map(|entry| [entry.name(), "\n"]);
         let selection = hex::encode(names.fold(Sha256::new(), Digest::chain_update).finalize());
         let shard = Self { selected: entries.len(), selection, ..*self };

@@ -31,7 +31,6 @@ pub(crate) fn explain(result: &CaseResult) -> Vec<String> {
 }
 
 /// Only the reason and what went unchecked, for a result that should not draw the eye from failures.
-#[cfg(feature = "cli")]
 pub(crate) fn explain_briefly(result: &CaseResult) -> Vec<String> {
     reason(result).chain(unchecked(result)).map(|line| printable(&line).into_owned()).collect()
 }

@@ -44,8 +44,7 @@ impl<'a, 's> Assembler<'a, 's> {
                 let place = place(&mut tree, &field.target, keys).ok_or_else(|| {
                     Problem::new(scope.case, "the layout writes a field into a value that cannot hold it")
                 })?;
-                let is_vacant = matches!(place, Tree::Object(members) if members.is_empty());
-                if is_vacant || matches!(found, Found::Value(_)) {
+                if place.is_vacant() || matches!(found, Found::Value(_)) {
                     *place = value;
                 }
                 Ok(())

@@ -100,13 +100,8 @@ pub(crate) fn resolve<'a>(
 
     let (value, has_expectation) = assembler.assemble(&section.expected)?;
     let is_empty = |value: &Tree<'_>| match value {
-        Tree::Object(members) => members.is_empty(),
-        Tree::Text(text) => {
-            section.strictness == Strictness::Subset
-                && text.kind() == Kind::Object
-                && text.children().next().is_none()
-        }
-        _ => false,
+        Tree::Text(text) => section.strictness == Strictness::Subset && text.is_empty_object(),
+        tree => tree.is_vacant(),
     };
     let mut alternatives = Vec::new();
     for fields in &section.also_accept {

@@ -60,10 +60,15 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// A look-up's table, if the file has it, and the way from an entry to its value.
+    pub fn table<'l>(&self, lookup: &'l Lookup) -> Resolution<'a, (Option<Raw<'a>>, &'l [Step])> {
+        let (to_table, to_value) = split_at_wildcard(&lookup.values.steps);
+        Ok((self.descend(self.origin(&lookup.values), to_table)?, to_value.unwrap_or_default()))
+    }
+
     /// The value that `key` picks.
     pub fn look_up(&self, lookup: &Lookup, key: Raw<'a>) -> Resolution<'a, Raw<'a>> {
-        let (to_table, to_value) = split_at_wildcard(&lookup.values.steps);
-        let table = self.descend(self.origin(&lookup.values), to_table)?;
+        let (table, to_value) = self.table(lookup)?;
         let entry = match (table, &lookup.by, key.kind()) {
             (Some(table), Some(by), Kind::String | Kind::Number) => {
                 self.document.labelled(table, by, &key.label())?
@@ -78,9 +83,9 @@ impl<'a> Scope<'a> {
             }
             _ => None,
         };
-        let value =
-            entry.map(|entry| self.descend(entry, to_value.unwrap_or_default())).transpose()?.flatten();
+        let value = entry.map(|entry| self.descend(entry, to_value)).transpose()?.flatten();
         value.ok_or_else(|| {
+            let (to_table, _) = split_at_wildcard(&lookup.values.steps);
             let table = to_table.last().and_then(Step::name).unwrap_or("the file");
             Problem::new(
                 key,

@@ -5,8 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use indexmap::IndexMap;
 
 use super::change::{Change, pattern};
-use crate::json::overlap;
-use crate::{layout::Strictness, report::Difference};
+use crate::{json::overlap, layout::Strictness, report::Difference};
 
 /// Examples of one group: so many seeds, and so many variations.
 const MOST_EXAMPLES: usize = 5;

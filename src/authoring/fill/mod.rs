@@ -242,7 +242,7 @@ impl Filler<'_> {
             Ok(output) => output,
             Err(why) => return (None, Some(format!("no answer: {why}"))),
         };
-        let judge = Judge { project: self.judge.project, subject: self.judge.subject };
+        let judge = self.judge;
         let verdict = match question.has_expectation.then(|| judge.prepare(question.entry)) {
             Some(Ok((request, standard))) => Some(judge.decide(&request, &standard, answer)),
             _ => None,

@@ -89,7 +89,7 @@ fn walk<'a, 'o>(
         source = &source[1..];
     }
     let is_empty_list = slot.place.written.is_none()
-        && slot.answer.is_some_and(|answer| answer.is_container() && answer.children().next().is_none());
+        && slot.answer.is_some_and(|answer| answer.is_container() && !answer.has_children());
     let (Some(source), Some(target)) = (source.get(1..), target.get(1..).filter(|_| !is_empty_list)) else {
         return slots.extend(Some(slot).filter(|slot| !slot.place.path.is_empty()));
     };
@@ -126,10 +126,8 @@ pub(super) fn as_written(scope: &Scope<'_>, field: &Field, answer: Raw<'_>) -> O
         return (answer == Raw::TRUE).then(|| answer.compact());
     }
     if let Some(lookup) = &field.lookup {
-        let mut halves = lookup.values.steps.split(|step| *step == Step::Each);
-        let (to_table, to_value) = (halves.next()?, halves.next()?);
-        let table = scope.descend(scope.origin(&lookup.values), to_table).ok()??;
-        let entry = (scope.document.children(table).into_iter()).find(|entry| {
+        let (table, to_value) = scope.table(lookup).ok()?;
+        let entry = (scope.document.children(table?).into_iter()).find(|entry| {
             scope
                 .descend(entry.value, to_value)
                 .is_ok_and(|value| value.is_some_and(|value| equal(value, answer)))

@@ -4,7 +4,7 @@ use std::{borrow::Cow, ops::Range};
 
 use indexmap::IndexMap;
 
-use super::style::{Style, has_children, indentation, is_flat_list, is_spread};
+use super::style::{Style, indentation, is_flat_list, is_spread};
 use crate::{
     document::{Document, Span},
     json::{self, Child, Kind, Raw, Tree},
@@ -81,7 +81,7 @@ fn patch_container<'a>(style: &Style<'a>, parent: Raw<'a>, splices: &[&Splice], 
                 continue;
             }
             Some(Some(value)) => {
-                let like = Some(child.value).filter(|old| has_children(*old)).or(model);
+                let like = Some(child.value).filter(|old| old.has_children()).or(model);
                 own.push((range(child.value), render(value, *child, like)));
             }
             None => {}
@@ -120,24 +120,23 @@ fn patch_container<'a>(style: &Style<'a>, parent: Raw<'a>, splices: &[&Splice], 
 /// The sibling that shows whether a new value is to be spread over lines. A list of scalars shows nothing,
 /// as files of either style keep those on one line.
 fn model<'a>(children: &[Child<'a>]) -> Option<Raw<'a>> {
-    children.iter().rev().map(|child| child.value).find(|value| has_children(*value) && !is_flat_list(*value))
+    children.iter().rev().map(|child| child.value).find(|value| value.has_children() && !is_flat_list(*value))
 }
 
 /// The new child that splices with the same first token make together.
 fn new_value(splices: &[&Splice]) -> Option<String> {
-    let is_vacant = |tree: &Tree<'_>| matches!(tree, Tree::Object(members) if members.is_empty());
     let mut tree = Tree::default();
     for splice in splices {
         let Some(value) = &splice.value else { continue };
         let place = splice.path[1..].iter().try_fold(&mut tree, |tree, token| {
-            if token.is_position && is_vacant(tree) {
+            if token.is_position && tree.is_vacant() {
                 *tree = Tree::Array(Vec::new());
             }
             tree.child_or_new(Cow::from(&token.text))
         });
-        if let Some(place) = place.filter(|place| is_vacant(place)) {
+        if let Some(place) = place.filter(|place| place.is_vacant()) {
             *place = Tree::Text(Raw::trusted(value));
         }
     }
-    (!is_vacant(&tree)).then(|| tree.compact())
+    (!tree.is_vacant()).then(|| tree.compact())
 }

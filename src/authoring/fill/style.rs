@@ -72,7 +72,7 @@ impl<'a> Style<'a> {
     }
 
     fn write(&self, value: Raw<'_>, indent: Option<&str>, out: &mut String) {
-        if !has_children(value) {
+        if !value.has_children() {
             return out.push_str(&value.compact());
         }
         let indent = indent.filter(|_| !(self.flat_lists && is_flat_list(value)));
@@ -117,7 +117,7 @@ fn sample(document: &Document) -> Vec<(Raw<'_>, Vec<Child<'_>>)> {
         let mut children = document.children(value);
         children.truncate(SAMPLE / 20);
         room = room.saturating_sub(children.len());
-        waiting.extend(children.iter().rev().map(|child| child.value).filter(|value| has_children(*value)));
+        waiting.extend(children.iter().rev().map(|child| child.value).filter(|value| value.has_children()));
         containers.push((value, children));
     }
     containers
@@ -133,10 +133,6 @@ pub(super) fn indentation<'a>(document: &'a Document, value: Raw<'_>) -> &'a str
     let nearby = &text[text.floor_char_boundary(start.saturating_sub(LINE_BYTES))..start];
     let line = nearby.rsplit_once('\n').map_or("", |(_, line)| line);
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
-}
-
-pub(super) fn has_children(value: Raw<'_>) -> bool {
-    value.is_container() && value.text()[1..].trim_ascii_start().len() > 1
 }
 
 /// Whether the first child of an array or object starts a line.

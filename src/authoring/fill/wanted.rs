@@ -8,7 +8,6 @@ use super::{
     Options,
     slots::{self, Place, Slot},
     splice::Splice,
-    style::has_children,
 };
 use crate::{
     compare::equal,
@@ -167,7 +166,7 @@ impl<'a> Draft<'a, '_> {
         let value = slot.answer.and_then(|answer| slots::as_written(&self.scope, field, answer));
         let replace = self.options.replace && differs;
         let is_kept =
-            |written: &Raw<'_>| !is_stub(field, *written) || slot.answer.is_some_and(is_empty_object);
+            |written: &Raw<'_>| !is_stub(field, *written) || slot.answer.is_some_and(Raw::is_empty_object);
         match (slot.place.written.filter(is_kept), value) {
             (None, value) => {
                 value.map(|value| slot.place.splice(document, Some(value))).into_iter().collect()
@@ -192,11 +191,7 @@ impl<'a> Draft<'a, '_> {
 
 /// Whether `written` is a whole expectation of `{}`, which authors write to mean "to be filled".
 fn is_stub(field: &Field, written: Raw<'_>) -> bool {
-    field.target.is_empty() && is_empty_object(written)
-}
-
-fn is_empty_object(value: Raw<'_>) -> bool {
-    value.kind() == Kind::Object && !has_children(value)
+    field.target.is_empty() && written.is_empty_object()
 }
 
 /// How a value that is already written is brought into line with the answer.

@@ -13,13 +13,13 @@ use tokio::{
 use super::{
     Player,
     host::{Host, offered},
-    scenario::present,
     scope::as_text,
     stop::{Stop, Try},
     transport,
 };
 use crate::{
     implementation::{Answer, Outcome},
+    json::present,
     node_l2::wire::{
         frame::{Frame, PREAMBLE, Tier, frame_bytes, kind},
         launcher::Role,

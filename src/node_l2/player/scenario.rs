@@ -7,7 +7,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
 use super::{pattern, profile::Requirement};
-use crate::node_l2::wire::launcher::Role;
+use crate::{json::present, node_l2::wire::launcher::Role};
 
 /// A request's input, as `layout.toml` puts it together.
 #[derive(Debug, Deserialize)]
@@ -178,11 +178,6 @@ impl TryFrom<Map<String, Value>> for Step {
 
 fn parse<T: DeserializeOwned>(members: Map<String, Value>) -> Result<T, String> {
     serde_json::from_value(members.into()).map_err(|error| error.to_string())
-}
-
-/// Keeps `null` apart from absence.
-pub(super) fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
-    Value::deserialize(deserializer).map(Some)
 }
 
 /// Starts the launcher, after stopping any earlier one, and sets `endpoints`.

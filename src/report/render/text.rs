@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 
 use super::Renderer;
 use crate::{
-    problem::printable,
+    problem::{counted, printable},
     report::{CaseResult, Report, Status, Summary, text},
 };
 
@@ -129,9 +129,9 @@ impl TextReport {
                 let style = if summary.count(status) > 0 { self.style(status) } else { Style::new() };
                 format!("{style}{} {status}{style:#}", summary.count(status))
             });
-            let cases = if summary.total() == 1 { "case" } else { "cases" };
+            let cases = counted(summary.total(), "case");
             let remark = if summary.checked_nothing() { " (nothing was checked)" } else { "" };
-            writeln!(out, "{}: {} {cases}: {}{remark}", printable(name), summary.total(), counts.join(", "))?;
+            writeln!(out, "{}: {cases}: {}{remark}", printable(name), counts.join(", "))?;
         }
         let style = self.style(if total.is_green() { Status::Pass } else { Status::Fail });
         writeln!(out, "{style}{}{style:#}", total.outcome())

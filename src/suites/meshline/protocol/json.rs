@@ -125,11 +125,7 @@ impl Unchecked {
 pub struct Nullable<T>(pub Option<T>);
 
 /// Reads a member that may be absent but not `null`, which would silently turn a check off.
-pub fn not_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    deserializer: D,
-) -> Result<Option<T>, D::Error> {
-    T::deserialize(deserializer).map(Some)
-}
+pub(crate) use crate::json::present as not_null;
 
 /// The reader of one value.
 #[derive(Clone, Copy)]

@@ -1,7 +1,8 @@
 //! The AnnounceFrame's fields, their wire types and the constraints among them (NDP §3.1).
 
 use jiff::SignedDuration;
-use serde::{Deserialize, de::IgnoredAny};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::{Map, Value};
 
 use super::errors;
@@ -49,9 +50,9 @@ pub(crate) enum Health {
     Draining,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum ActivationMode {
+pub(in crate::suites::nps) enum ActivationMode {
     Ephemeral,
     Resident,
     Hybrid,

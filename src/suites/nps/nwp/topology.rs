@@ -4,7 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{errors::TOPOLOGY_UNAUTHORIZED, frames::holds_all, values::Record};
-use crate::suites::nps::common::{Rejection, Time};
+use crate::suites::nps::{
+    common::{Rejection, Time},
+    ndp::announce::ActivationMode,
+};
 
 /// A member of an Anchor's cluster (NWP §12.1).
 #[derive(Deserialize, Serialize, JsonSchema)]
@@ -36,14 +39,6 @@ pub(super) struct Member {
     /// Returned only on request.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) metrics: Option<Record>,
-}
-
-#[derive(Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum ActivationMode {
-    Ephemeral,
-    Resident,
-    Hybrid,
 }
 
 impl Member {
