@@ -3,16 +3,10 @@
 
 mod common;
 
-use common::Project;
+use common::{Project, code_block};
 use serde_json::{Value, json};
 
 const PAGE: &str = include_str!("../docs/layout-recipes.md");
-
-/// The content of the recipe's code block in `language`.
-fn block<'a>(recipe: &'a str, language: &str) -> &'a str {
-    let (_, rest) = recipe.split_once(&format!("```{language}\n")).unwrap();
-    rest.split_once("```").unwrap().0
-}
 
 fn parse(text: &str) -> Value {
     serde_json::from_str(text).unwrap()
@@ -20,10 +14,10 @@ fn parse(text: &str) -> Value {
 
 fn check(title: &str, recipe: &str) {
     let project = Project::new()
-        .with("vectors/sample.json", block(recipe, "json"))
-        .with("runner.toml", block(recipe, "toml"));
+        .with("vectors/sample.json", code_block(recipe, "json"))
+        .with("runner.toml", code_block(recipe, "toml"));
     let requests: Vec<_> = project.vecrun(&["requests"]).assert(0, "").stdout.lines().map(parse).collect();
-    let exchanges: Vec<_> = block(recipe, "text").split("→ ").skip(1).collect();
+    let exchanges: Vec<_> = code_block(recipe, "text").split("→ ").skip(1).collect();
     assert_eq!(requests.len(), exchanges.len(), "{title}");
 
     for (position, (request, exchange)) in requests.iter().zip(exchanges).enumerate() {

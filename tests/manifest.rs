@@ -3,7 +3,7 @@
 
 mod common;
 
-use common::Project;
+use common::{Project, utf16};
 use ed25519_dalek::pkcs8::{EncodePrivateKey, EncodePublicKey, spki::der::pem::LineEnding};
 use ed25519_dalek::{Signer, SigningKey};
 use serde_json::{Value, json};
@@ -156,11 +156,6 @@ fn the_schema_follows_the_types_and_admits_every_sound_manifest() {
     for vector in vectors().iter().filter(|vector| vector["expected"]["verdict"] != "malformed") {
         assert!(validator.is_valid(&vector["input"]["manifest"]), "{}", vector["id"]);
     }
-}
-
-/// As Windows PowerShell saves text.
-fn utf16(text: &str) -> Vec<u8> {
-    format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
 fn project() -> Project {

@@ -5,7 +5,7 @@ mod common;
 
 use std::collections::HashMap;
 
-use common::{Project, vector_file};
+use common::{Project, utf16, vector_file};
 use quick_xml::{Reader, escape::unescape, events::Event};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -356,9 +356,7 @@ fn a_report_that_contradicts_itself_is_refused() {
 
 #[test]
 fn a_report_redirected_by_powershell_is_read() {
-    let text = format!("\u{feff}{}", STORED.replace('\n', "\r\n"));
-    let utf16: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    vecrun(&Project::new().with("old.json", utf16), "report old.json").assert(1, "beta: 4 cases");
+    vecrun(&Project::new().with("old.json", utf16(STORED)), "report old.json").assert(1, "beta: 4 cases");
 }
 
 #[test]

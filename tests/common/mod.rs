@@ -38,6 +38,17 @@ done
     )
 }
 
+/// The content of the first code block in `language`.
+pub fn code_block<'a>(markdown: &'a str, language: &str) -> &'a str {
+    let (_, rest) = markdown.split_once(&format!("```{language}\n")).unwrap();
+    rest.split_once("```").unwrap().0
+}
+
+/// As Windows PowerShell saves text.
+pub fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
 /// Requires a generated file of this repository to hold `content`; `VECRUN_BLESS=1` rewrites it.
 pub fn assert_generated(path: &str, content: &str) {
     let file = repository(path);

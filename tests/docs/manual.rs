@@ -2,7 +2,7 @@
 
 use std::{env, fs, path::Path, process::Command};
 
-use crate::common::{Finished, Project, repository};
+use crate::common::{Finished, Project, code_block, repository};
 
 fn page(path: &str) -> String {
     fs::read_to_string(repository(path)).unwrap().replace("\r\n", "\n")
@@ -11,8 +11,7 @@ fn page(path: &str) -> String {
 /// The content of the first code block in `language` after `heading`.
 fn block(page: &str, heading: &str, language: &str) -> String {
     let (_, section) = page.split_once(heading).unwrap();
-    let (_, rest) = section.split_once(&format!("```{language}\n")).unwrap();
-    rest.split_once("```").unwrap().0.to_owned()
+    code_block(section, language).to_owned()
 }
 
 fn shell(command: &str, folder: &Path) -> Finished {

@@ -1,21 +1,14 @@
-//! The scenario player and `vecrun certify`. That each criterion can fail is in `node_faults.rs`.
-#![cfg(all(feature = "cli", feature = "live"))]
-
-mod common;
+//! The scenario language.
 
 use std::{fs, io::ErrorKind, net::TcpListener};
 
-use common::{Project, Report, assert_generated, repository};
 use serde_json::{Value, json};
 use vecrun::node_l2::player;
 
-const IDENTITY: &str = "node.version = '1.0'\nnode.nid = 'urn:nps:node:example.com:one'";
-
-/// A project whose implementation is the reference node with these options.
-fn node(options: &[&str], settings: &str) -> Project {
-    let launcher = json!([&[env!("CARGO_BIN_EXE_vecrun"), "reference-node"], options].concat());
-    Project::new().with("runner.toml", format!("[implementations.one]\nlauncher = {launcher}\n{settings}\n"))
-}
+use crate::{
+    common::{Project, Report, assert_generated, code_block, repository},
+    node, unmet,
+};
 
 /// A file of cases that expect `criteria` to be met, from each one's id and steps.
 fn scenarios(criteria: &[&str], cases: &[(&str, Value)]) -> String {
@@ -32,124 +25,6 @@ fn scenarios(criteria: &[&str], cases: &[(&str, Value)]) -> String {
 
 fn play(criteria: &[&str], cases: &[(&str, Value)]) -> Report {
     Project::new().with("cases.json", scenarios(criteria, cases)).run(&["cases.json"])
-}
-
-/// What the output says of each criterion that was not met.
-fn unmet(case: &Value) -> Vec<(&str, &str)> {
-    let differences = case["differences"].as_array().unwrap().iter();
-    let mut unmet: Vec<_> = differences
-        .map(|found| (found["pointer"].as_str().unwrap(), found["actual"].as_str().unwrap_or("")))
-        .collect();
-    unmet.sort_unstable();
-    unmet
-}
-
-/// The exit status, and the manifest's entries by their id less `TC-N2-`.
-fn certify(project: &Project) -> (i32, Value) {
-    let finished = project.vecrun(&["certify", "--manifest", "l2.json"]);
-    assert_eq!(project.vecrun(&["manifest", "check", "l2.json"]).status, finished.status, "{finished:#?}");
-    let manifest: Value = serde_json::from_str(&project.read("l2.json")).unwrap();
-    let cases = manifest["cases"].as_array().unwrap().iter();
-    (
-        finished.status,
-        cases.map(|case| (&case["id"].as_str().unwrap()["TC-N2-".len()..], case.clone())).collect(),
-    )
-}
-
-fn ids_with<'a>(cases: &'a Value, result: &str) -> Vec<&'a str> {
-    cases
-        .as_object()
-        .unwrap()
-        .iter()
-        .filter(|(_, case)| case["result"] == result)
-        .map(|(id, _)| id.as_str())
-        .collect()
-}
-
-#[test]
-fn the_reference_node_is_certified_outside_the_checkout() {
-    let (status, cases) = certify(&Project::new());
-    assert_eq!(
-        (status, ids_with(&cases, "pass").len(), ids_with(&cases, "na")),
-        (0, 37, vec!["HA-09"]),
-        "{cases:#}"
-    );
-}
-
-#[test]
-fn roles_and_exceptions_decide_what_is_not_applicable() {
-    let settings = "node.roles = ['single-anchor', 'service']\nnode.exceptions.TC-N2-AaaS-07 = 'No streams.'";
-    let (status, cases) = certify(&node(&[], &format!("{settings}\n{IDENTITY}")));
-    assert_eq!(
-        (status, ids_with(&cases, "pass").len(), ids_with(&cases, "na").len()),
-        (0, 19, 19),
-        "{cases:#}"
-    );
-    assert_eq!(cases["HA-09"]["result"], "pass");
-    assert_eq!(cases["AaaS-07"], json!({"id": "TC-N2-AaaS-07", "result": "na", "message": "No streams."}));
-}
-
-#[test]
-fn a_known_failure_is_a_failure_and_an_unplayed_case_a_skip() {
-    let known = "known_failures = [{case = 'TC-N2-Tls-01', fields = ['/no-alpn-gets-alert-120'], reason = 'Lax TLS.'}]";
-    let project =
-        node(&["--fault", "alpn-optional"], &format!("node.roles = ['ingress']\n{IDENTITY}\n{known}"));
-    let (status, cases) = certify(&project);
-    assert_eq!((status, ids_with(&cases, "fail")), (1, vec!["Tls-01"]), "{cases:#}");
-    assert_eq!(cases["Tls-01"]["message"], "Not met: no-alpn-gets-alert-120. Lax TLS.");
-    assert_eq!(ids_with(&cases, "pass"), ["Tls-02", "Tls-03", "Tls-04"]);
-    for id in ["AaaS-01", "AaaS-07", "AnchorTopo-01", "HA-09"] {
-        assert_eq!(cases[id]["result"], "skip", "{id}");
-    }
-}
-
-#[test]
-fn a_profile_that_makes_no_manifest_is_refused() {
-    for (settings, complaint) in [
-        (IDENTITY.to_owned(), "lists its `roles`"),
-        ("node.roles = ['bridge']".to_owned(), "needs a `version`"),
-        (format!("node.roles = ['single-anchor', 'multi-anchor']\n{IDENTITY}"), "declares both"),
-        (
-            format!("node.roles = ['bridge']\nnode.exceptions.TC-N2-AaaS-01 = 'No.'\n{IDENTITY}"),
-            "only TC-N2-AaaS-06",
-        ),
-        ("node.roles = ['bridge']\nnode.time_multiplier = 0".to_owned(), "time_multiplier"),
-    ] {
-        let project = node(&[], &settings);
-        project.vecrun(&["certify", "--manifest", "l2.json"]).assert(2, complaint);
-        assert!(!project.path("l2.json").exists());
-    }
-}
-
-#[test]
-fn the_handshake_vectors_hold_over_the_wire() {
-    let vectors = repository("vectors/nps/ncp/native_server_handshake.json");
-    let report = node(&[], "node.roles = ['native-server']").run(&[vectors.to_str().unwrap()]);
-    assert_eq!(report.status, 0, "{:#}", report.json["cases"]);
-    report.assert("native_server.001", "pass", "").assert(
-        "default_length.over",
-        "skip",
-        "cannot be put on the wire",
-    );
-    assert_eq!(report.case("native_server.004")["unchecked"], json!(["/diagnostic_error"]));
-    assert_eq!(report.json["summary"]["skip"], 1);
-}
-
-#[cfg(unix)]
-#[test]
-fn stretched_time_does_not_excuse_a_server_that_ignores_its_time_out() {
-    let restore_default =
-        r#"read -r start; (echo "$start" | sed 's/\(hello_timeout_ms":\)[0-9]*/\15000/'; cat)"#;
-    let launcher = format!("{restore_default} | '{}' reference-node", env!("CARGO_BIN_EXE_vecrun"));
-    let config = format!(
-        "[implementations.one]\nlauncher = {}\nnode = {{roles = ['native-server'], time_multiplier = 3}}",
-        json!(launcher)
-    );
-    let vectors = repository("vectors/nps/ncp/native_server_handshake.json");
-    let report = Project::new()
-        .with("runner.toml", config)
-        .run(&[vectors.to_str().unwrap(), "--filter=hello.timeout.over"]);
-    assert_eq!(unmet(report.case("hello.timeout.over")), [("/action", "left open without an answer")]);
 }
 
 #[test]
@@ -277,13 +152,6 @@ fn opening_a_channel_checks_nothing_and_a_closed_one_is_not_quiet() {
 }
 
 #[test]
-fn a_manifest_says_that_deadlines_were_stretched() {
-    let project = node(&[], &format!("node.roles = ['registry']\nnode.time_multiplier = 3\n{IDENTITY}"));
-    certify(&project);
-    assert!(project.read("l2.json").contains("deadlines 3 times as long"));
-}
-
-#[test]
 fn a_broken_scenario_is_an_error() {
     let broken = [
         ("a step needs one of", json!([{"criterion": "a", "chekc": "one"}])),
@@ -407,7 +275,7 @@ fn scenarios_go_to_no_adapter() {
 #[test]
 fn the_manual_s_scenario_passes() {
     let page = fs::read_to_string(repository("docs/scenarios.md")).unwrap();
-    let example = page.split("```").nth(1).unwrap().strip_prefix("json").unwrap();
+    let example = code_block(&page, "json");
     Project::new().with("example.json", example).run(&["example.json"]).assert("empty-cluster", "pass", "");
 }
 
