@@ -3,7 +3,12 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { commonVectors } from "./generate/common/index.js";
-import { decryptionVectors, envelopeSignatureVectors, openingVectors } from "./generate/encryption/boxes.js";
+import {
+  boxFormatVectors,
+  decryptionVectors,
+  envelopeSignatureVectors,
+  openingVectors,
+} from "./generate/encryption/boxes.js";
 import { encryptionVectors } from "./generate/encryption/index.js";
 import { identityVectors } from "./generate/identity/index.js";
 import { requestVectors } from "./generate/identity/sessions.js";
@@ -21,6 +26,7 @@ const FILES = {
   "operations/device-auth.json": () => requestVectors("device"),
   "operations/device-certificate.json": certificateVectors,
   "operations/envelope-signature.json": envelopeSignatureVectors,
+  "operations/key-box-format.json": boxFormatVectors,
   "operations/key-box-opening.json": openingVectors,
   "operations/notification.json": notificationVectors,
   "operations/payload-decryption.json": decryptionVectors,

@@ -31,7 +31,7 @@ export const EXTENSIONS = {
     "\u00e9": "e\u0301",
     "e\u0301": "\u00e9",
   },
-  empty_and_null_members: { nothing: null, list: [], map: {}, text: "", zero: 0, no: false },
+  empty_members: { list: [], map: {}, text: "", zero: 0, no: false },
   safe_integer_limits: { numbers: [Number.MAX_SAFE_INTEGER, 0, -1, Number.MIN_SAFE_INTEGER] },
   depth_16: { deep: nested(15) },
   nested_signature_names: {
@@ -49,6 +49,12 @@ export const EXTENSIONS = {
   },
   members_named_like_paths: { a: { b: 1 }, "a/b": 2, "a.b": 3, ["__proto__"]: { constructor: 4 } },
 };
+
+/**
+ * Values that make an object invalid even in an unknown member, though its signatures verify.
+ * @type {Record<string, Json>}
+ */
+export const WITH_NULL = { null: null, with_nested_null: { inner: null }, with_null_item: [true, [null]] };
 
 /**
  * Spellings of a signature or key that a forgiving decoder would take, and wrong lengths.

@@ -6,9 +6,9 @@ import * as curve25519 from "./curve25519.js";
 import { isEncoded } from "./encoding.js";
 import { isGatewayUrl } from "./gateway-url.js";
 import { accountId } from "./identifiers.js";
-import { canonicalSize, isInteger, unlessRefused } from "./json.js";
+import { isInteger, unlessRefused } from "./json.js";
 import * as p256 from "./p256.js";
-import { brokenRules } from "./rules.js";
+import { fits, invalidMembers } from "./rules.js";
 
 /** @import { JsonObject } from "./json.js" */
 
@@ -69,7 +69,7 @@ export function verifyCertificate(certificate, context, original = certificate) 
  */
 export function certificateFaults(certificate, context) {
   const { not_before: start, expires_at: end, push_gateway: gateway } = certificate;
-  return brokenRules({
+  const members = invalidMembers(certificate, {
     $type: () => certificate.$type === "meshline.device.certificate",
     account: () => certificate.account === accountId(certificate.account_public_key, context),
     account_public_key: () => p256.isPublicKey(certificate.account_public_key),
@@ -81,8 +81,8 @@ export function certificateFaults(certificate, context) {
     push_gateway: () => gateway === undefined || isGatewayUrl(gateway),
     device_signature: () => isEncoded(certificate.device_signature, 64),
     account_signature: () => isEncoded(certificate.account_signature, 64),
-    size: () => canonicalSize(certificate) <= MAX_BYTES,
   });
+  return { members, tooLarge: !fits(certificate, MAX_BYTES) };
 }
 
 /**

@@ -1,11 +1,12 @@
 // Device keys: Ed25519 to sign and X25519 to agree on secrets. Keys are 32 bytes in base64url.
 
 import * as crypto from "node:crypto";
-import { base64url, decode } from "./encoding.js";
+import { base64url, decode, toBigInt } from "./encoding.js";
 import { Refusal, unlessRefused } from "./json.js";
 
 /** @typedef {"Ed25519" | "X25519"} Curve */
 
+const PRIME = 2n ** 255n - 19n;
 const PKCS8_HEADER = {
   Ed25519: Buffer.from("302e020100300506032b657004220420", "hex"),
   X25519: Buffer.from("302e020100300506032b656e04220420", "hex"),
@@ -46,12 +47,24 @@ export function sign(privateKey, message) {
 }
 
 /**
+ * The two refusals of RFC 8032 §5.1.3 that OpenSSL leaves out: y is not below the prime, or x is zero
+ * and has its sign bit set.
+ * @param {Buffer} bytes
+ */
+function isCanonicalPoint(bytes) {
+  const number = toBigInt(Buffer.from(bytes).reverse());
+  const y = BigInt.asUintN(255, number);
+  return y < PRIME && (number === y || (y * y) % PRIME !== 1n);
+}
+
+/**
  * @param {unknown} signerKey
  * @param {Buffer} message
  * @param {unknown} signature
  */
 export function verify(signerKey, message, signature) {
   const check = () =>
+    isCanonicalPoint(decode(signerKey, 32)) &&
     crypto.verify(null, message, importPublicKey("Ed25519", signerKey), decode(signature, 64));
   return unlessRefused(check) ?? false;
 }

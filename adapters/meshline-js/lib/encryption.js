@@ -4,7 +4,8 @@ import { createCipheriv, createDecipheriv, hkdfSync } from "node:crypto";
 import { bound } from "./binding.js";
 import * as curve25519 from "./curve25519.js";
 import { base64url, decode, isEncoded, sha256 } from "./encoding.js";
-import { Refusal, isObject, pick, unlessRefused } from "./json.js";
+import { isId } from "./identifiers.js";
+import { Refusal, canonicalJson, holdsNull, isObject, pick, unlessRefused } from "./json.js";
 
 /** @import { JsonObject } from "./json.js" */
 /**
@@ -17,6 +18,7 @@ const BOX_ALGORITHM = "X25519-HKDF-SHA256-AES256GCM";
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 const KEY_BYTES = 32;
+const MAX_BOXES = 8;
 const SENDER_MEMBERS = ["message_id", "created_at", "from", "from_device_id"];
 
 export const BOX_SALT = sha256("Meshline/keybox-salt/v1");
@@ -55,7 +57,7 @@ function open(key, nonce, aad, sealed) {
  * @returns {payload is JsonObject}
  */
 export function isPayload(payload) {
-  if (!isObject(payload) || payload.alg !== PAYLOAD_ALGORITHM) return false;
+  if (!isObject(payload) || payload.alg !== PAYLOAD_ALGORITHM || holdsNull(payload)) return false;
   const ciphertext = unlessRefused(() => decode(payload.ciphertext));
   return isEncoded(payload.nonce, NONCE_BYTES) && ciphertext !== undefined && ciphertext.length >= TAG_BYTES;
 }
@@ -89,6 +91,28 @@ export function decryptPayload(contentKey, payload, aad) {
   if (!isPayload(payload)) return undefined;
   const key = decode(contentKey, KEY_BYTES);
   return unlessRefused(() => open(key, decode(payload.nonce), aad, decode(payload.ciphertext)));
+}
+
+/** @param {unknown} box */
+function isBox(box) {
+  return (
+    isObject(box) &&
+    !holdsNull(box) &&
+    isId("dev_", box.device_id) &&
+    box.alg === BOX_ALGORITHM &&
+    isEncoded(box.enc, KEY_BYTES) &&
+    isEncoded(box.sealed_key, NONCE_BYTES + KEY_BYTES + TAG_BYTES)
+  );
+}
+
+/**
+ * Whether the boxes may travel beside an envelope.
+ * @param {unknown} boxes
+ */
+export function isBoxList(boxes) {
+  if (!Array.isArray(boxes) || boxes.length === 0 || !boxes.every(isBox)) return false;
+  if (unlessRefused(() => canonicalJson(boxes)) === undefined) return false;
+  return boxes.length <= MAX_BOXES && new Set(boxes.map((box) => box.device_id)).size === boxes.length;
 }
 
 /**

@@ -6,8 +6,8 @@ import * as curve25519 from "./curve25519.js";
 import { isEncoded } from "./encoding.js";
 import { isPayload } from "./encryption.js";
 import { isAccountId, isId } from "./identifiers.js";
-import { canonicalJson, canonicalSize, isInteger, unlessRefused } from "./json.js";
-import { brokenRules } from "./rules.js";
+import { canonicalJson, isInteger, unlessRefused } from "./json.js";
+import { fits, invalidMembers } from "./rules.js";
 
 /** @import { JsonObject } from "./json.js" */
 
@@ -51,7 +51,7 @@ export function verifyEnvelope(envelope, context, publicKey, original = envelope
  * @param {string} context
  */
 export function envelopeFaults(envelope, context) {
-  return brokenRules({
+  const members = invalidMembers(envelope, {
     $type: () => envelope.$type === "meshline.message.envelope",
     $context: () => envelope.$context === undefined,
     message_id: () => isId("msg_", envelope.message_id),
@@ -62,8 +62,8 @@ export function envelopeFaults(envelope, context) {
     notify: () => envelope.notify === undefined || typeof envelope.notify === "boolean",
     payload: () => isPayload(envelope.payload),
     device_signature: () => isEncoded(envelope.device_signature, 64),
-    size: () => canonicalSize(envelope) <= MAX_BYTES,
   });
+  return { members, tooLarge: !fits(envelope, MAX_BYTES) };
 }
 
 /**

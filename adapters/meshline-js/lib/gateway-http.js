@@ -1,7 +1,7 @@
 // A relay's side of its HTTP exchanges with a gateway (push guide, "发送条件与网关确认" and
 // "网关去重与响应"). Nothing here touches a network.
 
-import { isInteger, isObject, parseStrict, unlessRefused } from "./json.js";
+import { holdsNull, isInteger, isObject, parseStrict, unlessRefused } from "./json.js";
 
 /** @typedef {{ http_status: number, headers?: Record<string, string>, body?: string }} Response */
 
@@ -70,7 +70,7 @@ export function nextAction(response) {
 function isSuccess(response) {
   if (response.http_status !== 200 || !isUtf8Json(header(response, /^content-type$/i))) return false;
   const body = unlessRefused(() => parseStrict(response.body ?? ""));
-  return isObject(body) && SUCCESS_STATUSES.includes(body.status);
+  return isObject(body) && !holdsNull(body) && SUCCESS_STATUSES.includes(body.status);
 }
 
 /** @param {string} contentType */

@@ -44,6 +44,15 @@ export function isInteger(value) {
 }
 
 /**
+ * Whether the value is or holds a `null`, which no object of ours permits, even in an unknown member.
+ * @param {unknown} value
+ * @returns {boolean}
+ */
+export function holdsNull(value) {
+  return typeof value === "object" && (value === null || Object.values(value).some(holdsNull));
+}
+
+/**
  * A copy without the named top-level members.
  * @param {JsonObject} object
  * @param {string[]} names

@@ -5,9 +5,9 @@ import { bound } from "./binding.js";
 import { isEncoded } from "./encoding.js";
 import { isGatewayUrl } from "./gateway-url.js";
 import { isAccountId, isId, relayId } from "./identifiers.js";
-import { canonicalSize, isInteger, unlessRefused } from "./json.js";
+import { isInteger, unlessRefused } from "./json.js";
 import * as p256 from "./p256.js";
-import { brokenRules } from "./rules.js";
+import { fits, invalidMembers } from "./rules.js";
 
 /** @import { JsonObject } from "./json.js" */
 
@@ -41,7 +41,7 @@ export function notificationFaults(notification, context) {
   const { message_type: messageType, public_key: publicKey } = notification;
   const isCount = (/** @type {unknown} */ value) => isInteger(value) && value >= 0;
   const isOptionalText = (/** @type {unknown} */ value) => value === undefined || typeof value === "string";
-  return brokenRules({
+  const members = invalidMembers(notification, {
     $type: () => notification.$type === "meshline.push.notification",
     network: () => notification.network === context,
     public_key: () => p256.isPublicKey(publicKey),
@@ -59,8 +59,8 @@ export function notificationFaults(notification, context) {
     subject_id: () => isOptionalText(notification.subject_id),
     subject_name: () => isOptionalText(notification.subject_name),
     relay_signature: () => isEncoded(notification.relay_signature, 64),
-    size: () => canonicalSize(notification) <= MAX_BYTES,
   });
+  return { members, tooLarge: !fits(notification, MAX_BYTES) };
 }
 
 /**

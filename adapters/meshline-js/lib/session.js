@@ -2,6 +2,7 @@
 
 import { bound } from "./binding.js";
 import * as curve25519 from "./curve25519.js";
+import { isDomainName } from "./domain.js";
 import { accountId, deviceId } from "./identifiers.js";
 import { Refusal } from "./json.js";
 import * as p256 from "./p256.js";
@@ -34,7 +35,9 @@ export function origin(endpoint) {
   if (!authority || REFUSED_IN_ENDPOINT.test(endpoint) || Buffer.byteLength(endpoint) > MAX_ENDPOINT_BYTES) {
     throw new Refusal("not a relay endpoint");
   }
-  return new URL(`https://${authority}`).origin;
+  const url = new URL(`https://${authority}`);
+  if (!url.hostname.startsWith("[") && !isDomainName(url.hostname)) throw new Refusal("not an IDNA2008 name");
+  return url.origin;
 }
 
 /** @type {Mode} */

@@ -1,6 +1,14 @@
 import * as curve25519 from "../lib/curve25519.js";
 import { base64url, decode } from "../lib/encoding.js";
-import { BOX_SALT, decryptPayload, encryptPayload, messageAad, openBox, sealBox } from "../lib/encryption.js";
+import {
+  BOX_SALT,
+  decryptPayload,
+  encryptPayload,
+  isBoxList,
+  messageAad,
+  openBox,
+  sealBox,
+} from "../lib/encryption.js";
 import {
   envelopeFaults,
   envelopeSigningInput,
@@ -18,7 +26,9 @@ import { canonicalJson, isObject } from "../lib/json.js";
  * @param {string} context
  */
 function format(envelope, context) {
-  const valid = isObject(envelope) && envelopeFaults(envelope, context).length === 0;
+  if (!isObject(envelope)) return { format_valid: false };
+  const { members, tooLarge } = envelopeFaults(envelope, context);
+  const valid = members.length === 0 && !tooLarge;
   return { format_valid: valid, allows_push: valid ? allowsPush(envelope) : undefined };
 }
 
@@ -62,6 +72,8 @@ export const ENCRYPTION = {
   "meshline-aad-tampering": ({ content_key, payload, aad }) => ({
     authenticated: decryptPayload(content_key, payload, Buffer.from(canonicalJson(aad))) !== undefined,
   }),
+
+  "meshline-key-box-format": ({ key_boxes }) => ({ valid: isBoxList(key_boxes) }),
 
   "meshline-key-box-sealing"({ network_context: context, envelope, account, device_id: id, ...keys }) {
     const publicKey = curve25519.publicKey("X25519", keys.recipient_private_key);

@@ -39,12 +39,9 @@ function requireAccountSigner(key, signature) {
   decode(signature, 64);
 }
 
-/** @param {string[]} faults */
-function fieldVerdicts(faults) {
-  return {
-    invalid_fields: faults.filter((fault) => fault !== "size").sort(),
-    within_size_limit: !faults.includes("size"),
-  };
+/** @param {{ members: string[], tooLarge: boolean }} faults */
+function fieldVerdicts({ members, tooLarge }) {
+  return { invalid_fields: members, within_size_limit: !tooLarge };
 }
 
 /** @type {Operations} */
@@ -65,7 +62,7 @@ export const PUSH = {
       certificate_device_public_key: seed && curve25519.publicKey("Ed25519", seed),
       relay_public_key: relayKey,
       relay_id: relayKey && relayId(relayKey),
-      recipient_account: recipientKey ? accountId(recipientKey, context) : device?.account,
+      recipient_account: recipientKey && accountId(recipientKey, context),
       recipient_device_id: device && deviceId(device, context),
       group_id: group && groupId(group, context),
     };

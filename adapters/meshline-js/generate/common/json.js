@@ -152,7 +152,7 @@ export function canonicalJsonSection() {
 
 const DIRECT = "meshline.message.direct";
 const SUPPORTED = { [DIRECT]: "DirectMessage", "meshline.contact.grant": "ContactGrant" };
-const UNKNOWN = { type: "meshline.contact.grant", later: { $type: "x", list: [2, 1], nothing: null } };
+const UNKNOWN = { type: "meshline.contact.grant", later: { $type: "x", list: [2, 1], nothing: {} } };
 const typed = (/** @type {unknown} */ $type, members = {}) => JSON.stringify({ $type, ...members });
 
 /** @type {Record<string, [text: string, result: string, preserved?: object]>} */

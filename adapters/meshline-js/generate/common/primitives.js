@@ -71,7 +71,7 @@ const TAG_ALONE = resized(PAYLOAD.ciphertext, 16);
 /** @type {PathEdits} */
 const WELL_FORMED = {
   unedited: {},
-  unknown_member: set("later", { nothing: null }),
+  unknown_member: set("later", { nothing: [] }),
   tag_alone: set("ciphertext", TAG_ALONE),
   tag_and_one_byte: set("ciphertext", resized(PAYLOAD.ciphertext, 17)),
   replaced_whole: { path: [], value: { ...PAYLOAD, nonce: encodedFor("another nonce", 12) } },
@@ -92,6 +92,8 @@ const MALFORMED = {
       [`${member}_in_a_list`, set(member, [value])],
     ]),
   ),
+  unknown_member_null: set("later", null),
+  unknown_member_with_nested_null: set("later", { nothing: null }),
   alg_in_lower_case: set("alg", "aes-256-gcm"),
   alg_with_suffix: set("alg", "AES-256-GCM-SIV"),
   alg_as_an_object: set("alg", { "AES-256-GCM": null }),

@@ -7,6 +7,7 @@ import { without } from "../../lib/json.js";
 import { answer, operationFile } from "../answers.js";
 import { CONTEXT, OTHER_REGISTRY, RECIPIENT, SENDER, encodedFor, messageId } from "../fixtures.js";
 import { CONTENT_KEY, ENVELOPE, HEADER, NONCE, PAYLOAD, PLAINTEXT, envelopeWith } from "../message.js";
+import { mapValues, resized } from "../support.js";
 
 /** @import { JsonObject } from "../../lib/json.js" */
 
@@ -53,6 +54,37 @@ function withBitFlipped(text, position) {
 const withEnvelope = (/** @type {JsonObject} */ changes) => ({ envelope: { ...ENVELOPE, ...changes } });
 const withPayload = (/** @type {JsonObject} */ changes) =>
   withEnvelope({ payload: { ...PAYLOAD, ...changes } });
+
+export function boxFormatVectors() {
+  const box = sealedFor(RECIPIENT, "target").key_box;
+  const several = (/** @type {number} */ length) =>
+    Array.from({ length }, (_, position) => ({
+      ...box,
+      device_id: `dev_${encodedFor(`device ${position}`, 16)}`,
+    }));
+  const secondWith = (/** @type {JsonObject} */ changes) => [...several(1), { ...box, ...changes }];
+  const wellFormed = { one_box: [box], eight_boxes: several(8), unknown_member: secondWith({ later: [] }) };
+  const malformed = {
+    no_box: [],
+    nine_boxes: several(9),
+    not_in_a_list: box,
+    members_as_a_list: [Object.values(box)],
+    device_repeated: [box, sealedFor(RECIPIENT, "payload").key_box],
+    device_id_of_a_message: secondWith({ device_id: HEADER.message_id }),
+    another_construction: secondWith({ alg: PAYLOAD.alg }),
+    enc_of_31_bytes: secondWith({ enc: resized(box.enc, 31) }),
+    sealed_key_without_its_nonce: secondWith({ sealed_key: resized(box.sealed_key, 48) }),
+    unknown_member_null: secondWith({ later: null }),
+    unknown_member_with_a_fraction: secondWith({ later: 0.5 }),
+    ...Object.fromEntries(Object.keys(box).map((member) => [`without_${member}`, [without(box, [member])]])),
+  };
+  /** @type {(valid: boolean) => (boxes: unknown) => [object, JsonObject]} */
+  const gives = (valid) => (key_boxes) => [{ key_boxes }, { valid }];
+  return operationFile("key-box-format", "The list of boxes beside an envelope.", {
+    ...mapValues(wellFormed, gives(true)),
+    ...mapValues(malformed, gives(false)),
+  });
+}
 
 export function openingVectors() {
   const box = sealedFor(RECIPIENT, "target").key_box;
@@ -132,6 +164,7 @@ export function envelopeSignatureVectors() {
     as_signed: gives(ENVELOPE, true, true),
     not_yet_signed: gives(without(ENVELOPE, ["device_signature"]), true, true),
     malformed_but_signed: gives(envelopeWith({ notify: null }), false, true),
+    null_in_an_unknown_member: gives(envelopeWith({ later: [null] }), false, true),
     changed_after_signing: gives({ ...ENVELOPE, notify: true }, true, false),
     signed_by_another_device: gives(
       signEnvelope(ENVELOPE, CONTEXT, RECIPIENT.privateKeys.device),

@@ -6,7 +6,7 @@ import { BAD_ACCOUNTS, badIds } from "../bad-ids.js";
 import { eachChanged, edited } from "../edits.js";
 import { CONTEXT, SENDER, encodedFor } from "../fixtures.js";
 import { ENVELOPE, HEADER, PAYLOAD, envelopeWith } from "../message.js";
-import { EXTENSIONS, misencodings } from "../signed.js";
+import { EXTENSIONS, WITH_NULL, misencodings } from "../signed.js";
 import { agreed, bothWays, mapValues, nested, paddingTo, spelt } from "../support.js";
 
 /** @import { Json, JsonObject } from "../../lib/json.js" */
@@ -52,7 +52,7 @@ const WELL_FORMED = {
   notify_true: { set: { notify: true } },
   created_at_zero: { set: { created_at: 0 } },
   created_at_largest: { set: { created_at: Number.MAX_SAFE_INTEGER } },
-  unknown_member_in_the_payload: { set: { payload: { ...PAYLOAD, later: null } } },
+  unknown_member_in_the_payload: { set: { payload: { ...PAYLOAD, later: [] } } },
   signature_is_not_verified: { set: { device_signature: VARIANTS.plain.device_signature } },
   depth_16: { set: EXTENSIONS.depth_16 },
   size_256_kib: { set: paddingTo(ENVELOPE, MAX_BYTES) },
@@ -75,7 +75,9 @@ const BAD_VALUES = {
     null: null,
     with_another_algorithm: { ...PAYLOAD, alg: "AES-128-GCM" },
     as_a_list: Object.values(PAYLOAD),
+    with_null_in_an_unknown_member: { ...PAYLOAD, later: null },
   },
+  unknown_member: WITH_NULL,
   device_signature: misencodings(ENVELOPE.device_signature, 64),
 };
 
@@ -109,11 +111,8 @@ function fieldCases() {
     return { name, ...edit, expected_format_valid: true, expected_allows_push: allows_push };
   });
   const invalid = [...malformed()].map(([name, fault, edit]) => {
-    agreed(
-      `${name} breaks the rule ${fault}`,
-      true,
-      envelopeFaults(edited(ENVELOPE, edit), CONTEXT).includes(fault),
-    );
+    const { members, tooLarge } = envelopeFaults(edited(ENVELOPE, edit), CONTEXT);
+    agreed(`${name} breaks the rule ${fault}`, true, fault === "size" ? tooLarge : members.includes(fault));
     return { name, ...edit, expected_format_valid: false };
   });
   return [...valid, ...invalid];
@@ -163,7 +162,7 @@ function retryCases() {
   const conflicting = {
     notify_false_added: ["plain", "notify_false"],
     notify_switched_off: ["notify_true", "notify_false"],
-    unknown_member_dropped: ["empty_and_null_members", "plain"],
+    unknown_member_dropped: ["empty_members", "plain"],
     encrypted_again: ["plain", "another_nonce"],
     another_recipient: ["plain", "to_the_sender"],
   };

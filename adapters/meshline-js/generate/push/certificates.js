@@ -1,6 +1,7 @@
 // `device_certificates`, and an invalid certificate for each rule.
 
 import { accountSigningInput, deviceSigningInput, signCertificate } from "../../lib/certificate.js";
+import { base64url, toBytes } from "../../lib/encoding.js";
 import { accountId } from "../../lib/identifiers.js";
 import { pick, without } from "../../lib/json.js";
 import { signDeterministically } from "../../lib/p256.js";
@@ -61,8 +62,8 @@ export const certificate = signed.catalogue("device_certificates", VALID);
  * The account signs over the given device signature, so that its own stays valid.
  * @param {Json} device_signature
  */
-function withDeviceSignature(device_signature) {
-  const half = { ...BODY, device_signature };
+function withDeviceSignature(device_signature, body = BODY) {
+  const half = { ...body, device_signature };
   const input = accountSigningInput(half, CONTEXT);
   return { ...half, account_signature: signDeterministically(SENDER.privateKeys.account, input) };
 }
@@ -91,6 +92,10 @@ const BAD_FIELDS = [
 /** @returns {Generator<Invalid>} */
 function* withBadFields() {
   for (const [name, fault, changes] of BAD_FIELDS) yield [name, fault, certify(changes)];
+  for (const [how, later] of Object.entries(signed.WITH_NULL)) {
+    yield [`unknown_member_${how}`, "later", certify({ later })];
+  }
+  yield ["null_members_in_code_point_order", "size", certify({ "😀": null, "\uff5e": null, size: null })];
   for (const member of Object.keys(SENDER.body)) {
     yield [`without_${member}`, member, SENDER.certify(without(BODY, [member]))];
   }
@@ -100,6 +105,15 @@ function* withBadFields() {
     }
   }
 }
+
+/** Keys that RFC 8032 does not decode. Under a lenient reading, R = (0, 1) and S = 0 sign anything. */
+const MISENCODED_NEUTRAL_POINTS = {
+  with_y_above_the_prime: 2n ** 255n - 18n,
+  with_negative_zero: 2n ** 255n + 1n,
+};
+
+/** @type {(number: bigint, length: number) => string} */
+const littleEndian = (number, length) => base64url(toBytes(number, length).reverse());
 
 /** @returns {Generator<Invalid>} */
 function* withBadSignatures() {
@@ -118,6 +132,10 @@ function* withBadSignatures() {
   }
   for (const [how, text] of Object.entries(signed.wrongSignatures(PLAIN.account_signature))) {
     yield [`account_signature_${how}`, "account_signature_valid", withAccountSignature(text)];
+  }
+  for (const [how, key] of Object.entries(MISENCODED_NEUTRAL_POINTS)) {
+    const body = { ...BODY, signing_public_key: littleEndian(key, 32) };
+    yield [`signing_key_${how}`, "device_signature_valid", withDeviceSignature(littleEndian(1n, 64), body)];
   }
   const stranger = RECIPIENT.privateKeys;
   yield [

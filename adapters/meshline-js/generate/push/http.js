@@ -260,6 +260,7 @@ const OUTCOMES = [
   ["optional_retry", [withDelay("010"), withDelay(" \t10\t "), response(429, { "rETRY-aFTER": "10" })], 10],
   ["optional_retry", [withDelay("4294967296")], 2 ** 32],
   ["optional_retry", [withDelay("9007199254740991")], Number.MAX_SAFE_INTEGER],
+  ["unknown", [withBody('{"status":"accepted","later":null}')]],
 ];
 
 export function notificationResponses() {

@@ -130,6 +130,7 @@ const BAD_VALUES = {
   },
   push_gateway: { null: null, with_fragment: `${signed.GATEWAY}#` },
   message_type: { empty: "", null: null, number: 1 },
+  unknown_member: signed.WITH_NULL,
   to: BAD_ACCOUNTS,
   from: BAD_ACCOUNTS,
   to_device_id: badIds(BODY.to_device_id),

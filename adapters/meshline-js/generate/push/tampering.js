@@ -16,7 +16,7 @@ import { EXTENSIONS, GATEWAY, NEXT_GATEWAY } from "../signed.js";
 const HARMLESS = {
   no_edit: {},
   removed_before_it_is_set: { remove: ["push_gateway"], set: { push_gateway: GATEWAY } },
-  null_removed_and_set: { of: "empty_and_null_members", remove: ["nothing"], set: { nothing: null } },
+  false_removed_and_set: { of: "empty_members", remove: ["no"], set: { no: false } },
   members_in_another_order: {
     of: "nested_signature_names",
     set: {
@@ -39,12 +39,12 @@ const HARMFUL = {
   unknown_member_added: { set: { extra: true } },
   null_member_added: { set: { extra: null } },
   empty_list_added: { set: { extra: [] } },
-  null_member_removed: { of: "empty_and_null_members", remove: ["nothing"] },
-  empty_list_made_null: { of: "empty_and_null_members", set: { list: null } },
-  integer_made_text: { of: "empty_and_null_members", set: { zero: "0" } },
-  integer_spelt_with_a_fraction: { of: "empty_and_null_members", set: { zero: spelt("0.0") } },
-  integer_spelt_with_an_exponent: { of: "empty_and_null_members", set: { zero: spelt("0e0") } },
-  negative_zero: { of: "empty_and_null_members", set: { zero: spelt("-0") } },
+  empty_list_removed: { of: "empty_members", remove: ["list"] },
+  empty_list_made_null: { of: "empty_members", set: { list: null } },
+  integer_made_text: { of: "empty_members", set: { zero: "0" } },
+  integer_spelt_with_a_fraction: { of: "empty_members", set: { zero: spelt("0.0") } },
+  integer_spelt_with_an_exponent: { of: "empty_members", set: { zero: spelt("0e0") } },
+  negative_zero: { of: "empty_members", set: { zero: spelt("-0") } },
   array_reordered: {
     of: "safe_integer_limits",
     set: { numbers: [Number.MIN_SAFE_INTEGER, -1, 0, Number.MAX_SAFE_INTEGER] },

@@ -11,7 +11,7 @@ use crate::suites::meshline::protocol::{
     identity,
     json::{Object, Unchecked},
     network::{CONTEXT, Network},
-    signature::{self, DevicePrivateKey, DevicePublicKey, PrivateKey, PublicKey},
+    signature::{DevicePrivateKey, DevicePublicKey, PrivateKey, PublicKey},
 };
 
 const MAX_BYTES: usize = 256 * 1024;
@@ -30,7 +30,7 @@ pub struct Candidate {
 #[derive(Serialize, JsonSchema)]
 pub struct Format {
     /// Whether every defined member is well formed, `notify` is a boolean or absent, there is no
-    /// `$context`, and the Canonical JSON has at most 256 KiB.
+    /// `$context` and no `null` at any depth, and the Canonical JSON has at most 256 KiB.
     format_valid: bool,
     /// Whether `notify` is `true`. Only for a valid envelope.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -97,13 +97,16 @@ pub struct Signed {
 pub fn sign(input: Envelope) -> Result<Signed, Invalid> {
     let Envelope { network_context: network, private_key, mut envelope } = input;
     let input = network.bind(&envelope, &[SIGNATURE])?;
-    signature::complete(&mut envelope, SIGNATURE, Some(&private_key), &input);
+    let signature = private_key.sign(&input);
+    if !envelope.contains_key(SIGNATURE) {
+        envelope.set_text(SIGNATURE, &signature);
+    }
     let public_key = private_key.public_key();
     Ok(Signed {
         format: Format::of(&network, Some(&envelope)),
         public_key: public_key.text(),
         signing_input_utf8_hex: hex::encode(input.bytes()),
-        signature: private_key.sign(&input),
+        signature,
         signature_valid: public_key.signed(&input, envelope.required_text(SIGNATURE)?),
     })
 }

@@ -1,11 +1,13 @@
 //! The boxes that carry a content key to one device (messages-and-content.md, "Device Key Box
 //! Wrapping").
 
+use std::collections::HashSet;
+
 use base64::{Engine, engine::general_purpose::STANDARD};
 use ring::hkdf::{HKDF_SHA256, Salt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use x25519_dalek::{X25519_BASEPOINT_BYTES, x25519};
 
@@ -14,9 +16,12 @@ use crate::Invalid;
 use crate::suites::meshline::protocol::{
     aead,
     base64url::Bytes,
+    identity,
+    json::{Unchecked, holds_null},
     network::{Bound, Network},
 };
 
+const MAX_BOXES: usize = 8;
 const NONCE_BYTES: usize = 12;
 const SEALED_KEY_BYTES: usize = NONCE_BYTES + 32 + aead::TAG_BYTES;
 
@@ -87,6 +92,38 @@ struct KeyBox {
 enum Construction {
     #[serde(rename = "X25519-HKDF-SHA256-AES256GCM")]
     X25519HkdfAes,
+}
+
+/// Checks the form of the key boxes that travel beside an envelope, without opening them.
+#[derive(Deserialize, JsonSchema)]
+pub struct Candidate {
+    /// Any JSON value.
+    key_boxes: Unchecked,
+}
+
+/// The verdict on the list.
+#[derive(Serialize, JsonSchema)]
+pub struct Format {
+    /// Whether it is an array of 1 to 8 objects, each with a different well-formed `device_id`, the `alg`
+    /// `X25519-HKDF-SHA256-AES256GCM`, an `enc` of 32 bytes, a `sealed_key` of 60, and no `null`.
+    valid: bool,
+}
+
+/// messages-and-content.md, "MessageKeyBox" and "Recipient Message Key Boxes".
+pub fn check_format(candidate: Candidate) -> Result<Format, Invalid> {
+    let Some(Value::Array(boxes)) = candidate.key_boxes.value() else {
+        return Ok(Format { valid: false });
+    };
+    let mut devices = HashSet::new();
+    let is_for_a_new_device = |value: &Value| {
+        // serde would also read a struct from an array, and an enum from an object.
+        value["alg"].is_string()
+            && !holds_null(value)
+            && KeyBox::deserialize(value).is_ok_and(|KeyBox { device_id, .. }| {
+                identity::is_prefixed_id("dev_", &device_id) && devices.insert(device_id)
+            })
+    };
+    Ok(Format { valid: (1..=MAX_BOXES).contains(&boxes.len()) && boxes.iter().all(is_for_a_new_device) })
 }
 
 /// Performs X25519 and decides whether a key box may use the result.

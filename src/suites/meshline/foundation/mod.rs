@@ -41,6 +41,7 @@ pub(super) fn operations() -> Vec<Operation> {
         Operation::documented("meshline-payload-decryption", payload::decrypt),
         Operation::documented("meshline-aad-tampering", payload::authenticate),
         Operation::documented("meshline-x25519", key_box::agree),
+        Operation::documented("meshline-key-box-format", key_box::check_format),
         Operation::documented("meshline-key-box-sealing", key_box::seal),
         Operation::documented("meshline-key-box-opening", key_box::open),
     ]

@@ -54,7 +54,7 @@ impl From<Ciphertext> for String {
 impl Payload {
     pub fn is_well_formed(value: &Value) -> bool {
         // serde would also read a struct from an array, and an enum from an object.
-        value["alg"].is_string() && Self::deserialize(value).is_ok()
+        value["alg"].is_string() && !json::holds_null(value) && Self::deserialize(value).is_ok()
     }
 
     fn open(self, content_key: &[u8; 32], aad: &[u8]) -> Option<Vec<u8>> {
@@ -117,7 +117,7 @@ pub struct Candidate {
 #[derive(Serialize, JsonSchema)]
 pub struct Format {
     /// Whether it is an object with the `alg` `AES-256-GCM`, a `nonce` of 12 bytes and a `ciphertext` of
-    /// at least 16, both in base64url.
+    /// at least 16, both in base64url, and with no `null` in any other member.
     valid: bool,
 }
 

@@ -29,6 +29,17 @@ pub fn canonical(value: &impl Serialize) -> Result<String, Invalid> {
     Ok(serde_jcs::to_string(value)?)
 }
 
+/// Whether `value` is or holds a `null`, which is invalid unless an object's rules permit it. That is a
+/// rule for fields, unknown ones included: such an object still has a canonical form, and its signature
+/// still verifies (test-vectors/contacts.md, "Grant Selection and Merging").
+pub fn holds_null(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(holds_null),
+        Value::Object(members) => members.values().any(holds_null),
+        scalar => scalar.is_null(),
+    }
+}
+
 /// An object that the profile accepts, with its unknown members.
 #[derive(Serialize)]
 pub struct Object(Map<String, Value>);

@@ -2,6 +2,7 @@
 
 pub(super) mod aead;
 pub(super) mod base64url;
+pub(super) mod domain;
 pub(super) mod fields;
 pub(super) mod identity;
 pub(super) mod json;

@@ -119,6 +119,12 @@ impl From<Bound> for SigningInput {
     }
 }
 
+impl From<SigningInput> for Bound {
+    fn from(input: SigningInput) -> Self {
+        Self(input.canonical_json)
+    }
+}
+
 /// general.md, "SHA-256 digest representation".
 pub fn digest_text(digest: &[u8]) -> String {
     format!("sha256:{}", base64url::encode(digest))

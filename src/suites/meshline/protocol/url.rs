@@ -9,10 +9,10 @@ const MAX_URL_BYTES: usize = 512;
 const MAX_LABEL_CHARACTERS: usize = 63;
 
 pub fn is_gateway(url: &str) -> bool {
-    host_of(url, "https://").is_some()
+    host_of(url, "https://").is_some_and(is_host)
 }
 
-/// The host of a well-formed URL that begins with `scheme`.
+/// The host, not yet judged, of an otherwise well-formed URL that begins with `scheme`.
 pub fn host_of<'a>(url: &'a str, scheme: &str) -> Option<&'a str> {
     // Rust's whitespace is Unicode's `White_Space`, as in general.md, "Text whitespace characters".
     let forbidden = |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\\' | '#');
@@ -25,11 +25,12 @@ pub fn host_of<'a>(url: &'a str, scheme: &str) -> Option<&'a str> {
         Some(host_and_port) if !authority.ends_with(']') => host_and_port,
         _ => (authority, ""),
     };
-    (is_host(host) && is_port(port) && is_path_and_query(resource)).then_some(host)
+    // A parser would drop userinfo from the host, and decode escapes in it.
+    (!host.is_empty() && !host.contains(['@', '%']) && is_port(port) && is_path_and_query(resource))
+        .then_some(host)
 }
 
-/// No host holds an `@`, which also rules out userinfo.
-fn is_host(host: &str) -> bool {
+pub fn is_host(host: &str) -> bool {
     match host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
         Some(address) => address.parse::<Ipv6Addr>().is_ok(),
         None => host.strip_suffix('.').unwrap_or(host).split('.').all(is_label),

@@ -47,8 +47,9 @@ pub struct Certificate {
 /// What a certificate yields.
 #[derive(Serialize, JsonSchema)]
 pub struct Checked {
-    /// The members that are missing or break their rules, sorted. A wrong binding counts against
-    /// `account`, and a wrong validity period against `expires_at`.
+    /// The members that are missing or break their rules, sorted by code point. A wrong binding counts
+    /// against `account`, a wrong validity period against `expires_at`, and a `null` at any depth against
+    /// the member that holds it, even an unknown one.
     invalid_fields: InvalidFields,
     /// Whether the certificate's Canonical JSON has at most 4096 bytes.
     within_size_limit: bool,
@@ -78,36 +79,23 @@ pub struct Checked {
     account_signature_valid: bool,
 }
 
-impl Certificate {
-    /// Adds the signatures that the certificate lacks, and returns the device's and the account's input.
-    fn complete(&mut self) -> Result<(Bound, Bound), Invalid> {
-        let Self { network_context: network, certificate, .. } = self;
-        let device_input = device_input(network, certificate)?;
-        signature::complete(certificate, DEVICE_SIGNATURE, self.device_private_key.as_ref(), &device_input);
-        let account_input = account_input(network, certificate)?;
-        signature::complete(
-            certificate,
-            ACCOUNT_SIGNATURE,
-            self.account_private_key.as_ref(),
-            &account_input,
-        );
-        Ok((device_input, account_input))
-    }
-}
-
-pub fn check(mut input: Certificate) -> Result<Checked, Invalid> {
-    let (device_input, account_input) = input.complete()?;
-    let Certificate { network_context: network, certificate, .. } = &input;
+pub fn check(input: Certificate) -> Result<Checked, Invalid> {
+    let Certificate { network_context: network, mut certificate, .. } = input;
+    let (network, certificate) = (&network, &mut certificate);
     let device_key = device_key(certificate).ok();
     let account_key = account_key(certificate).ok();
+    let device_input = device_input(network, certificate)?;
     let device = signature::review(
-        certificate.text(DEVICE_SIGNATURE),
+        certificate,
+        DEVICE_SIGNATURE,
         &device_input,
         device_key.as_ref(),
         input.device_private_key.as_ref(),
     );
+    let account_input = account_input(network, certificate)?;
     let account = signature::review(
-        certificate.text(ACCOUNT_SIGNATURE),
+        certificate,
+        ACCOUNT_SIGNATURE,
         &account_input,
         account_key.as_ref(),
         input.account_private_key.as_ref(),
@@ -128,9 +116,12 @@ pub fn check(mut input: Certificate) -> Result<Checked, Invalid> {
     })
 }
 
-pub fn is_account_signature(mut input: Certificate, signature: &str) -> bool {
-    input.complete().is_ok_and(|(_, account_input)| {
-        account_key(&input.certificate).is_ok_and(|key| key.signed(&account_input, signature))
+pub fn is_account_signature(input: Certificate, signature: &str) -> bool {
+    let key = account_key(&input.certificate);
+    // The account's input holds the device signature, which may have to be made first.
+    let checked = check(Certificate { account_private_key: None, ..input });
+    key.is_ok_and(|key| {
+        checked.is_ok_and(|checked| key.signed(&checked.account_signing_input.into(), signature))
     })
 }
 

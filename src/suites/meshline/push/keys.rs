@@ -59,7 +59,7 @@ pub struct Derived {
     /// The relay id of that key.
     #[serde(skip_serializing_if = "Option::is_none")]
     relay_id: Option<String>,
-    /// The account id of `recipient_account_public_key`; without that key, the identity's `account`.
+    /// The account id of `recipient_account_public_key`.
     #[serde(skip_serializing_if = "Option::is_none")]
     recipient_account: Option<String>,
     /// The device id of `recipient_device_identity`.
@@ -76,14 +76,13 @@ pub fn derive(keys: Keys) -> Result<Derived, Invalid> {
     let account_key = keys.certificate_account_private_key.map(|key| key.public_key());
     let relay_key = keys.relay_private_key.map(|key| key.public_key());
     let recipient = keys.recipient_device_identity.as_ref();
-    let recipient_account = keys.recipient_account_public_key.as_ref().map(account_id);
     Ok(Derived {
         certificate_account_public_key: account_key.as_ref().map(AccountPublicKey::text),
         certificate_account: account_key.as_ref().map(account_id),
         certificate_device_public_key: keys.certificate_device_private_key.map(|key| key.public_key().text()),
         relay_public_key: relay_key.as_ref().map(AccountPublicKey::text),
         relay_id: relay_key.as_ref().map(identity::relay_id),
-        recipient_account: recipient_account.or_else(|| recipient.map(|device| device.account.clone())),
+        recipient_account: keys.recipient_account_public_key.as_ref().map(account_id),
         recipient_device_id: recipient.map(|device| device.id(network)).transpose()?,
         group_id: keys.group_identity.map(|group| group.id(network)).transpose()?,
     })

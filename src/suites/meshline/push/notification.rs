@@ -36,8 +36,9 @@ pub struct Notification {
 /// What a notification yields.
 #[derive(Serialize, JsonSchema)]
 pub struct Checked {
-    /// The members that are missing or break their rules, sorted. A `relay_id` is wrong unless
-    /// `public_key` yields it.
+    /// The members that are missing or break their rules, sorted by code point. A `relay_id` is wrong
+    /// unless `public_key` yields it. A `null` at any depth counts against the member that holds it, even
+    /// an unknown one.
     invalid_fields: InvalidFields,
     /// The notification without `relay_signature`.
     signing_input: SigningInput,
@@ -56,10 +57,9 @@ pub struct Checked {
 pub fn check(input: Notification) -> Result<Checked, Invalid> {
     let Notification { network_context: network, relay_private_key, mut notification, .. } = input;
     let input = signing_input(&network, &notification)?;
-    signature::complete(&mut notification, SIGNATURE, relay_private_key.as_ref(), &input);
     let key = relay_key(&notification).ok();
     let relay =
-        signature::review(notification.text(SIGNATURE), &input, key.as_ref(), relay_private_key.as_ref());
+        signature::review(&mut notification, SIGNATURE, &input, key.as_ref(), relay_private_key.as_ref());
     let request_utf8_bytes = notification.canonical_size()?;
     Ok(Checked {
         invalid_fields: invalid_fields(&network, &notification, key.as_ref()),

@@ -5,7 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::http::Response;
 use crate::Invalid;
-use crate::suites::meshline::protocol::json::{MAX_SAFE_INTEGER, Nullable, Object};
+use crate::suites::meshline::protocol::{
+    fields::Fields,
+    json::{MAX_SAFE_INTEGER, Nullable, Object},
+};
 
 /// Decides what a relay does with a gateway's response to a notification.
 #[derive(Deserialize, JsonSchema)]
@@ -53,9 +56,10 @@ pub fn next_action(delivery: Delivery) -> Result<NextAction, Invalid> {
 }
 
 fn confirms_success(response: &Response) -> bool {
+    let is_success = |status: &str| matches!(status, "accepted" | "skipped" | "duplicate");
     response.is_json()
         && Object::parse(&response.body)
-            .is_some_and(|body| matches!(body.text("status"), Some("accepted" | "skipped" | "duplicate")))
+            .is_some_and(|body| Fields::of(&body).text("status", is_success).invalid().is_empty())
 }
 
 /// Only `delay-seconds` (RFC 9110 §10.2.3): a date would need the clock.

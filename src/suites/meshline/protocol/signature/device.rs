@@ -35,7 +35,7 @@ impl PrivateKey for DevicePrivateKey {
 }
 
 /// An Ed25519 public key: 32 bytes in base64url.
-#[derive(Deserialize, JsonSchema)]
+#[derive(PartialEq, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(inline, with = "String")]
 pub struct DevicePublicKey(ed25519_dalek::VerifyingKey);
@@ -49,8 +49,12 @@ impl TryFrom<String> for DevicePublicKey {
 }
 
 impl PublicKey for DevicePublicKey {
+    /// RFC 8032 §5.1.3 gives a point one encoding. dalek would also read a y beyond the prime, and a
+    /// negative zero for x.
     fn parse(text: &str) -> Option<Self> {
-        ed25519_dalek::VerifyingKey::from_bytes(&base64url::decode_array(text)?).ok().map(Self)
+        let bytes = base64url::decode_array(text)?;
+        let key = ed25519_dalek::VerifyingKey::from_bytes(&bytes).ok()?;
+        (key.to_edwards().compress().0 == bytes).then_some(Self(key))
     }
 
     fn text(&self) -> String {

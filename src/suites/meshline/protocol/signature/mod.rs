@@ -24,7 +24,7 @@ pub trait PrivateKey {
     }
 }
 
-pub trait PublicKey: Sized {
+pub trait PublicKey: Sized + PartialEq {
     fn parse(text: &str) -> Option<Self>;
 
     fn text(&self) -> String;
@@ -51,13 +51,6 @@ pub trait PublicKey: Sized {
     }
 }
 
-/// Gives `object` the signature that it lacks, so that `vecrun fill` can start from an unsigned one.
-pub fn complete(object: &mut Object, name: &str, key: Option<&impl PrivateKey>, input: &Bound) {
-    if let Some(key) = key.filter(|_| !object.contains_key(name)) {
-        object.set_text(name, &key.sign(input));
-    }
-}
-
 /// An object's signature, both verified and regenerated.
 pub struct Reviewed {
     /// Whether it verifies under the public key.
@@ -66,12 +59,20 @@ pub struct Reviewed {
     pub regenerated: Option<String>,
 }
 
+/// Reviews the signature in the member `name`. An object that lacks it is given one, if there is a key.
 pub fn review<K: PrivateKey>(
-    own: Option<&str>,
+    object: &mut Object,
+    name: &str,
     input: &Bound,
     public_key: Option<&K::Public>,
     private_key: Option<&K>,
 ) -> Reviewed {
+    if let Some(key) = private_key.filter(|_| !object.contains_key(name)) {
+        let signature = key.sign(input);
+        object.set_text(name, &signature);
+        return Reviewed { valid: public_key == Some(&key.public_key()), regenerated: Some(signature) };
+    }
+    let own = object.text(name);
     let verified = public_key.zip(own).filter(|(signer, signature)| signer.signed(input, signature));
     let regenerated = match (private_key, verified) {
         (Some(key), Some((signer, signature))) => Some(key.sign_again(input, signer, signature)),
