@@ -51,7 +51,7 @@ pub(crate) struct ImplementationConfig {
     pub launcher: Option<TextOrList>,
     /// What the live node declares about itself.
     #[cfg(feature = "live")]
-    pub node: Option<crate::node_l2::player::Profile>,
+    pub node: Option<crate::suites::nps::node::player::Profile>,
     /// The working folder of the adapter or launcher. The default is that of `runner.toml`.
     pub folder: Option<PathBuf>,
     /// Variables added to its environment.

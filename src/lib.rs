@@ -69,8 +69,6 @@ mod judge;
 mod known_failures;
 mod layout;
 mod limits;
-#[cfg(feature = "nps")]
-pub mod node_l2;
 mod operation;
 mod parallel;
 mod plan;

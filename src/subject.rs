@@ -84,7 +84,7 @@ impl Subject {
             }
             parts.push(project.reference.clone());
             #[cfg(feature = "live")]
-            parts.push(Arc::new(crate::node_l2::player::reference()));
+            parts.push(Arc::new(crate::suites::nps::node::player::reference()));
         }
         if parts.is_empty() {
             return Err(invalid(
@@ -140,7 +140,7 @@ fn player(
         (None, None) => Ok(None),
         (None, Some(_)) => Err("has a `node` table, but no `launcher`"),
         (Some(launch), Some(profile)) if !profile.roles.is_empty() => {
-            Ok(Some(Arc::new(crate::node_l2::player::implementation(name, launch, profile))))
+            Ok(Some(Arc::new(crate::suites::nps::node::player::implementation(name, launch, profile))))
         }
         (Some(_), _) => Err("has a `launcher`, and needs a `node` table that lists its `roles`"),
     }

@@ -7,7 +7,7 @@ use common::{Project, utf16};
 use ed25519_dalek::pkcs8::{EncodePrivateKey, EncodePublicKey, spki::der::pem::LineEnding};
 use ed25519_dalek::{Signer, SigningKey};
 use serde_json::{Value, json};
-use vecrun::node_l2::manifest::{self, Coverage, Details, Manifest, Outcome, Rule, Verdict};
+use vecrun::suites::nps::node::manifest::{self, Coverage, Details, Manifest, Outcome, Rule, Verdict};
 
 /// From Python's `json` and `hashlib`.
 const DIGEST: &str = "0bebc6ac736159c1b11ea86846c5065cf680a359bc32ae4056617e655e10d3de";

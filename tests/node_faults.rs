@@ -10,7 +10,7 @@ use std::thread;
 
 use common::Project;
 use serde_json::{Value, json};
-use vecrun::node_l2::{node, player};
+use vecrun::suites::nps::node::{player, reference};
 
 /// Plays mostly wait, some of them for a message that the fault keeps from coming.
 const PLAYS_AT_ONCE: usize = 16;
@@ -47,7 +47,7 @@ fn every_criterion_has_a_fault() {
 #[test]
 fn every_fault_is_put_to_use() {
     let used: BTreeSet<_> = table().into_values().flat_map(BTreeMap::into_keys).collect();
-    let offered: BTreeSet<_> = node::faults().into_iter().map(|(name, _)| name).collect();
+    let offered: BTreeSet<_> = reference::faults().into_iter().map(|(name, _)| name).collect();
     assert_eq!(used.symmetric_difference(&offered).collect::<Vec<_>>(), Vec::<&String>::new());
 }
 

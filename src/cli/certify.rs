@@ -6,10 +6,6 @@ use clap::Args;
 
 use super::{Failure, arguments::ProjectArguments, exit_status, output, terminal::Terminal};
 use crate::{
-    node_l2::{
-        manifest::{self, CASES, Case, CaseResult, Family, Iut, Manifest, Outcome, Peer, Run, Verdict},
-        player::{Profile, Role, SUITE_FILES},
-    },
     parallel,
     plan::{Entry, Hashing, Plan, VectorFile},
     process::interrupt,
@@ -17,7 +13,13 @@ use crate::{
     report::{self, Status, Summary},
     runner::{Detail, Runner},
     subject::Subject,
-    suites::nps::common::Nid,
+    suites::nps::{
+        common::Nid,
+        node::{
+            manifest::{self, CASES, Case, CaseResult, Family, Iut, Manifest, Outcome, Peer, Run, Verdict},
+            player::{Profile, Role, SUITE_FILES},
+        },
+    },
 };
 
 #[derive(Args)]

@@ -14,8 +14,8 @@ use ed25519_dalek::{
 use super::{Failure, arguments::Format, exit_status, output};
 use crate::{
     json,
-    node_l2::manifest::{self, Assessment, Coverage, Details, Verdict},
     problem::printable,
+    suites::nps::node::manifest::{self, Assessment, Coverage, Details, Verdict},
 };
 
 #[derive(Args)]

@@ -126,7 +126,9 @@ pub fn main() -> ExitCode {
         Command::Manifest(arguments) => manifest::run(&arguments),
         // The node reads its own options, since test harnesses run it too.
         #[cfg(feature = "live")]
-        Command::ReferenceNode { .. } => Ok(crate::node_l2::node::main(std::env::args().skip(2))),
+        Command::ReferenceNode { .. } => {
+            Ok(crate::suites::nps::node::reference::main(std::env::args().skip(2)))
+        }
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|failure| {

@@ -90,8 +90,11 @@ impl Harness {
     pub fn run(mut self) -> ExitCode {
         // The player starts the reference node by running this same program.
         #[cfg(feature = "live")]
-        if env::args_os().nth(1).is_some_and(|first| first == crate::node_l2::player::REFERENCE_NODE) {
-            return crate::node_l2::node::main(env::args().skip(2));
+        if env::args_os()
+            .nth(1)
+            .is_some_and(|first| first == crate::suites::nps::node::player::REFERENCE_NODE)
+        {
+            return crate::suites::nps::node::reference::main(env::args().skip(2));
         }
         let arguments = Arguments::from_args();
         if let Some(paths) = env::var_os(PATH_VARIABLE).filter(|paths| !paths.is_empty()) {

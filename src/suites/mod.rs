@@ -7,7 +7,7 @@ pub(crate) mod address;
 #[cfg(feature = "meshline")]
 mod meshline;
 #[cfg(feature = "nps")]
-pub(crate) mod nps;
+pub mod nps;
 #[cfg(all(test, any(feature = "nps", feature = "meshline")))]
 mod strength;
 
@@ -32,14 +32,14 @@ pub const BUILT_IN: &[Suite] = &[
     #[cfg(feature = "meshline")]
     meshline::SUITE,
     #[cfg(feature = "nps")]
-    crate::node_l2::SUITE,
+    crate::suites::nps::node::SUITE,
 ];
 
 /// Whether only a player can answer `operation`. Its requests hold assertions, so they are for nobody else.
 pub(crate) fn is_live(operation: &str) -> bool {
     const LIVE: &[&str] = &[
         #[cfg(feature = "nps")]
-        crate::node_l2::SCENARIO,
+        crate::suites::nps::node::SCENARIO,
     ];
     LIVE.contains(&operation)
 }

@@ -3,7 +3,7 @@
 use std::{fs, io::ErrorKind, net::TcpListener};
 
 use serde_json::{Value, json};
-use vecrun::node_l2::player;
+use vecrun::suites::nps::node::player;
 
 use crate::{
     common::{Project, Report, assert_generated, code_block, repository},

@@ -6,6 +6,7 @@ pub(crate) mod common;
 pub(crate) mod ncp;
 pub(crate) mod ndp;
 pub(crate) mod nip;
+pub mod node;
 pub(crate) mod nop;
 pub(crate) mod nwp;
 
