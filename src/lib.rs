@@ -43,50 +43,69 @@
 //! | `nps` | The NPS evaluators and the Node-L2 manifest rules |
 //! | `meshline` | The Meshline layout and evaluators |
 //! | `live` | The Node-L2 scenario player and reference node, on tokio and rustls |
-#![cfg_attr(
-    not(all(feature = "cli", feature = "live", feature = "meshline")),
-    allow(
-        dead_code,
-        unused_imports,
-        reason = "parts of the engine serve one feature; the full build checks them"
-    )
-)]
+
+// In the order of the pipeline. A module imports only from those above it.
+mod base;
+
+mod json;
+
+mod model;
+
+mod source;
+
+mod cases;
+
+pub mod implementation;
+
+mod judge;
+
+pub mod report;
+
+mod run;
 
 #[cfg(feature = "cli")]
 mod authoring;
+
 #[cfg(feature = "cli")]
 pub mod cli;
-mod compare;
-mod config;
-mod document;
-mod errata;
-#[cfg(fuzzing)]
-pub mod fuzzing;
 mod harness;
-pub mod implementation;
-mod json;
-mod judge;
-mod known_failures;
-mod layout;
-mod limits;
-mod operation;
-mod parallel;
-mod plan;
-mod problem;
-mod process;
-mod project;
-pub mod report;
-mod resolve;
-mod runner;
-mod strays;
-mod subject;
+
 pub mod suites;
 
+#[cfg(any(test, fuzzing))]
+pub mod checks;
+
+pub use base::{Location, SetupError, SetupErrorKind};
 pub use harness::Harness;
-pub use implementation::{Adapter, Closures, Implementation};
-pub use operation::{Invalid, Operation, Schemas};
-pub use problem::{Location, SetupError};
-pub use process::Launch;
+pub use implementation::{Adapter, Closures, Implementation, Launch};
+pub use model::{Invalid, Operation, Schemas};
+pub use run::{Node, Player, REFERENCE, Suite};
+
+/// Parts of the engine that a suite may want too.
+pub mod support {
+    pub use crate::{
+        base::{files::read_text, interrupt, limits, parallel, text},
+        model::operation::parse as parse_input,
+    };
+
+    /// What serde_json alone would let pass.
+    pub mod json {
+        pub use crate::json::{check, present};
+    }
+}
+
+impl Harness {
+    /// A harness with the built-in suites, for the configured paths: by default the folder `vectors`.
+    pub fn new() -> Self {
+        Self::with_suites(suites::built_in())
+    }
+}
+
+impl Default for Harness {
+    fn default() -> Self {
+        Self::new()
+    }
+}
 
 /// Compiles the examples of the manual.
 #[cfg(doctest)]

@@ -4,10 +4,10 @@
 #![cfg(feature = "nps")]
 
 use serde_json::{Value, json};
-use vecrun::{Invalid, suites::BUILT_IN};
+use vecrun::{Invalid, suites::built_in};
 
 fn evaluate(name: &str, input: &Value) -> Result<Value, Invalid> {
-    let mut operations = BUILT_IN.iter().flat_map(|suite| (suite.operations)());
+    let mut operations = built_in().into_iter().flat_map(|suite| suite.operations);
     let output =
         operations.find(|operation| operation.name() == name).unwrap().evaluate(&input.to_string())?;
     Ok(serde_json::from_str(&output).unwrap())

@@ -106,7 +106,7 @@ fn each_file_fits_the_schema_of_its_layout() {
 fn each_erratum_matches_the_vector_that_it_names() {
     let project = Project::new();
     let vectors: Vec<_> = files(NPS).into_iter().map(|file| (read(&file), file)).collect();
-    let documents = vecrun::suites::BUILT_IN.iter().flat_map(|suite| suite.errata);
+    let documents = vecrun::suites::built_in().into_iter().flat_map(|suite| suite.errata);
     let documents: Vec<Value> = documents.map(|text| serde_json::from_str(text).unwrap()).collect();
     let errata: Vec<_> =
         documents.iter().flat_map(|document| document["errata"].as_array().unwrap()).collect();

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| vecrun::fuzzing::layout(text));
+libfuzzer_sys::fuzz_target!(|text: &str| vecrun::checks::fuzzing::layout(text));

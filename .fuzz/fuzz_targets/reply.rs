@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|line: &str| vecrun::fuzzing::reply(line));
+libfuzzer_sys::fuzz_target!(|line: &str| vecrun::checks::fuzzing::reply(line));

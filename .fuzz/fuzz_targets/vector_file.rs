@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| vecrun::fuzzing::vector_file(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| vecrun::checks::fuzzing::vector_file(bytes));

@@ -8,9 +8,9 @@ use std::{borrow::Cow, collections::HashMap, sync::OnceLock};
 use serde_json::Value;
 
 use crate::{
-    json::{Kind, Raw, Tree},
-    problem::{Problem, excerpt},
-    project::Project,
+    base::text::excerpt,
+    json::{Kind, Problem, Raw, Tree},
+    run::Project,
 };
 
 /// The input schemas of the reference's operations, each made when it is first needed.
@@ -92,7 +92,7 @@ impl<'a, 's> Walk<'a, 's> {
         forms
     }
 
-    fn suspect(&mut self, name: &str, at: Raw<'a>, known: impl Iterator<Item = &'s String>) {
+    fn suspect(&mut self, name: &str, at: Option<Raw<'a>>, known: impl Iterator<Item = &'s String>) {
         // One letter turns many a short name into another good one.
         let slips = match name.len() {
             ..5 => 0,
@@ -114,15 +114,15 @@ impl<'a, 's> Walk<'a, 's> {
 }
 
 /// Each member or item, with its name and where it stands in the file.
-fn children<'a>(value: &Tree<'a>) -> Vec<(Cow<'a, str>, Raw<'a>, Tree<'a>)> {
-    // A value from outside the file stands for the case.
+fn children<'a>(value: &Tree<'a>) -> Vec<(Cow<'a, str>, Option<Raw<'a>>, Tree<'a>)> {
     let assembled = |name, child: &Tree<'a>| {
-        (name, if let Tree::Text(text) = child { *text } else { Raw::TRUE }, child.clone())
+        (name, if let Tree::Text(text) = child { Some(*text) } else { None }, child.clone())
     };
     match value {
-        Tree::Text(text) => {
-            text.children().map(|child| (child.key.token(), child.start(), Tree::Text(child.value))).collect()
-        }
+        Tree::Text(text) => text
+            .children()
+            .map(|child| (child.key.token(), Some(child.start()), Tree::Text(child.value)))
+            .collect(),
         Tree::Object(members) => members.iter().map(|(name, child)| assembled(name.clone(), child)).collect(),
         Tree::Array(items) => items.iter().map(|item| assembled(Cow::default(), item)).collect(),
         Tree::AnyOf(_) => Vec::new(),

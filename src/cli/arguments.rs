@@ -4,21 +4,19 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::Failure;
+use super::{Context, Failure};
 use crate::{
-    config::{ImplementationConfig, Seconds},
-    known_failures::nearest_case,
-    layout::written::{TextOr, TextOrList},
-    plan::{Entry, Hashing, Plan},
-    problem::shell_word,
-    project::{Overrides, Project},
-    subject::Subject,
+    base::{Seconds, TextOr, TextOrList, text::shell_word},
+    cases::{Case, Hashing, Plan, nearest_case},
+    run::{ImplementationUnderTest, Overrides, Project, config::ImplementationConfig},
 };
 
 /// The formats of a command that makes no report.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(super) enum Format {
+pub enum Format {
+    /// For people
     Text,
+    /// For scripts
     Json,
 }
 
@@ -34,12 +32,9 @@ pub(super) struct ProjectArguments {
 }
 
 impl ProjectArguments {
-    pub fn open(&self) -> Result<Project, Failure> {
-        Ok(Project::open(Overrides {
-            config: self.config.clone(),
-            exclude: self.exclude.clone(),
-            operations: Vec::new(),
-        })?)
+    pub fn open(&self, context: &Context) -> Result<Project, Failure> {
+        let overrides = Overrides { config: self.config.clone(), exclude: self.exclude.clone() };
+        Ok(Project::open(context.suites.clone(), overrides)?)
     }
 }
 
@@ -67,45 +62,40 @@ impl Selection {
             ));
         }
         let paths = if self.paths.is_empty() { project.configured_paths() } else { self.paths.clone() };
-        if let Some(missing) = paths.iter().find(|path| {
-            path.symlink_metadata().is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound)
-        }) {
+        if let Some(missing) = paths.iter().find(|path| !project.finder.exists(path)) {
             return Err(Failure::Usage(format!("{}: no such file or folder", missing.display())));
         }
         let names: Vec<_> = self.filters.iter().filter(|_| self.exact).map(String::as_str).collect();
-        Ok(Plan::load_for(project, &paths, &names, hashing))
+        Ok(project.load_for(&paths, &names, hashing))
     }
 
-    pub fn includes(&self, entry: Entry<'_>) -> bool {
-        self.filters.is_empty() || self.filters.iter().any(|filter| self.matches(filter, entry))
+    pub fn includes(&self, case: Case<'_>) -> bool {
+        self.filters.is_empty() || self.filters.iter().any(|filter| self.matches(filter, case))
     }
 
-    /// Fails if a filter selects none of `entries`: those cases would silently go unchecked.
-    pub fn require_matches<'a>(
-        &self,
-        entries: impl Iterator<Item = Entry<'a>> + Clone,
-    ) -> Result<(), Failure> {
-        let is_idle = |filter: &&String| !entries.clone().any(|entry| self.matches(filter, entry));
+    /// Fails if a filter selects none of `cases`: those cases would silently go unchecked.
+    pub fn require_matches<'a>(&self, cases: impl Iterator<Item = Case<'a>> + Clone) -> Result<(), Failure> {
+        let is_idle = |filter: &&String| !cases.clone().any(|case| self.matches(filter, case));
         let Some(filter) = self.filters.iter().find(is_idle) else { return Ok(()) };
 
         Err(Failure::Failed(format!(
             "nothing was checked: no case matches `{filter}`{}",
-            nearest_case(filter, entries)
+            nearest_case(filter, cases)
         )))
     }
 
     /// The selected cases of `plan`.
-    pub fn entries<'a>(&self, plan: &'a Plan<'a>) -> Result<Vec<Entry<'a>>, Failure> {
-        self.require_matches(plan.entries())?;
-        Ok(plan.entries().filter(|entry| self.includes(*entry)).collect())
+    pub fn cases<'a>(&self, plan: &'a Plan<'a>) -> Result<Vec<Case<'a>>, Failure> {
+        self.require_matches(plan.cases())?;
+        Ok(plan.cases().filter(|case| self.includes(*case)).collect())
     }
 
     /// What could not be read may hold a match, so it counts as one.
-    fn matches(&self, filter: &str, entry: Entry<'_>) -> bool {
+    fn matches(&self, filter: &str, case: Case<'_>) -> bool {
         if self.exact {
-            entry.name() == filter || entry.is_broken_file()
+            case.name() == filter || case.is_broken_file()
         } else {
-            entry.name().contains(filter) || entry.may_hide_cases()
+            case.name().contains(filter) || case.may_hide_cases()
         }
     }
 }
@@ -138,9 +128,9 @@ pub(super) struct Implementations {
     pub random_signatures: bool,
 }
 
-/// A subject, with the arguments that choose it again.
+/// A tested, with the arguments that choose it again.
 pub(super) struct Chosen {
-    pub subject: Subject,
+    pub tested: ImplementationUnderTest,
     pub arguments: Vec<String>,
 }
 
@@ -163,11 +153,15 @@ impl Implementations {
             config.timeout = self.timeout.or(config.timeout);
         }
         let mut chosen = Vec::new();
-        for name in if self.is_empty() { Subject::default_names(project, &[]) } else { self.names.clone() } {
-            let subject = Subject::named(project, &name, &[])?;
-            let is_implied = subject.is_reference() && project.config.implementations.is_empty();
+        for name in if self.is_empty() {
+            ImplementationUnderTest::default_names(project, &[])
+        } else {
+            self.names.clone()
+        } {
+            let tested = ImplementationUnderTest::named(project, &name, &[])?;
+            let is_implied = tested.is_reference() && project.config.implementations.is_empty();
             chosen.push(Chosen {
-                subject,
+                tested,
                 arguments: if is_implied { Vec::new() } else { vec![option("impl", &name)] },
             });
         }
@@ -175,19 +169,21 @@ impl Implementations {
         for command in &self.commands {
             let config =
                 ImplementationConfig { command: Some(TextOrList::Text(command.clone())), ..self.settings()? };
-            let subject = Subject::new(project, titles.next().unwrap_or(command), &config, Vec::new())?;
-            chosen.push(Chosen { subject, arguments: self.repeat(option("impl-cmd", command)) });
+            let tested =
+                ImplementationUnderTest::new(project, titles.next().unwrap_or(command), &config, Vec::new())?;
+            chosen.push(Chosen { tested, arguments: self.repeat(option("impl-cmd", command)) });
         }
         for path in &self.answers {
             let config =
                 ImplementationConfig { answers: Some(std::path::absolute(path)?), ..self.settings()? };
             let path = path.display().to_string();
-            let subject = Subject::new(project, titles.next().unwrap_or(&path), &config, Vec::new())?;
-            chosen.push(Chosen { subject, arguments: self.repeat(option("answers", &path)) });
+            let tested =
+                ImplementationUnderTest::new(project, titles.next().unwrap_or(&path), &config, Vec::new())?;
+            chosen.push(Chosen { tested, arguments: self.repeat(option("answers", &path)) });
         }
-        for (position, Chosen { subject, .. }) in chosen.iter().enumerate() {
-            if chosen[..position].iter().any(|earlier| earlier.subject.name == subject.name) {
-                return Err(Failure::Usage(format!("the implementation `{}` is given twice", subject.name)));
+        for (position, Chosen { tested, .. }) in chosen.iter().enumerate() {
+            if chosen[..position].iter().any(|earlier| earlier.tested.name == tested.name) {
+                return Err(Failure::Usage(format!("the implementation `{}` is given twice", tested.name)));
             }
         }
         let timeout = self.timeout.map(|seconds| option("timeout", &seconds.0.as_secs_f64().to_string()));

@@ -13,19 +13,19 @@ use clap::Args;
 use indicatif::ProgressBar;
 
 use super::{
-    Failure,
+    Context, Failure,
     arguments::{Implementations, Selection},
     complain, exit_status, output,
 };
 use crate::{
     authoring::explore::{Exploration, Settings, explore, vector_file},
-    config::Seconds,
-    plan::Hashing,
-    problem::{counted, excerpt, printable},
-    process::interrupt,
-    project::{Project, REFERENCE},
+    base::{
+        Seconds, interrupt,
+        text::{counted, excerpt, printable},
+    },
+    cases::Hashing,
     report::text,
-    subject::Subject,
+    run::{ImplementationUnderTest, Project, REFERENCE},
 };
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
@@ -56,15 +56,15 @@ pub(super) struct Arguments {
     implementations: Implementations,
 }
 
-pub(super) fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
+pub(super) fn run(arguments: Arguments, context: &Context) -> Result<ExitCode, Failure> {
     let Arguments { selection, seconds, tries, seed, out, mut implementations } = arguments;
-    let project = selection.project.open()?;
+    let project = selection.project.open(context)?;
     // Choosing changes a project, and goes on while the plan borrows one.
-    let mut workshop = selection.project.open()?;
-    let subjects = pair(&implementations, &mut workshop)?;
-    let names = subjects.each_ref().map(|subject| subject.name.clone());
+    let mut workshop = selection.project.open(context)?;
+    let under_test = pair(&implementations, &mut workshop)?;
+    let names = under_test.each_ref().map(|tested| tested.name.clone());
     let plan = selection.load(&project, Hashing::Skip)?;
-    let entries = selection.entries(&plan)?;
+    let cases = selection.cases(&plan)?;
     if let Some(out) = &out {
         output::protect(out, &[])?;
     }
@@ -76,7 +76,7 @@ pub(super) fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
     };
     let time = seconds.map(|seconds| seconds.0).or(tries.is_none().then_some(DEFAULT_TIME));
     let exploration = with_progress(time, |progress| {
-        explore(&project, &entries, (subjects, &mut renew), &Settings { seed, most_tries: tries }, progress)
+        explore(&project, &cases, (under_test, &mut renew), &Settings { seed, most_tries: tries }, progress)
     });
 
     exploration.faults.iter().for_each(|fault| complain(&fault.to_string()));
@@ -102,18 +102,21 @@ pub(super) fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
 }
 
 /// The baseline and the other implementation.
-fn pair(implementations: &Implementations, project: &mut Project) -> Result<[Subject; 2], Failure> {
-    let mut subjects: Vec<_> =
-        implementations.choose(project)?.into_iter().map(|chosen| chosen.subject).collect();
-    if subjects.iter().any(|subject| subject.recorded.is_some()) {
+fn pair(
+    implementations: &Implementations,
+    project: &mut Project,
+) -> Result<[ImplementationUnderTest; 2], Failure> {
+    let mut under_test: Vec<_> =
+        implementations.choose(project)?.into_iter().map(|chosen| chosen.tested).collect();
+    if under_test.iter().any(|tested| tested.recorded.is_some()) {
         return Err(Failure::Usage("recorded answers cannot answer new inputs; give an adapter".into()));
     }
-    if matches!(&subjects[..], [only] if !only.is_reference()) {
-        subjects.insert(0, Subject::named(project, REFERENCE, &[])?);
+    if matches!(&under_test[..], [only] if !only.is_reference()) {
+        under_test.insert(0, ImplementationUnderTest::named(project, REFERENCE, &[])?);
     }
     let message =
         "choose one implementation to hold against the reference, or two, with --impl or --impl-cmd";
-    subjects.try_into().map_err(|_| Failure::Usage(message.into()))
+    under_test.try_into().map_err(|_| Failure::Usage(message.into()))
 }
 
 /// Runs `work`, showing what it reports, and interrupts it once `time` is up.

@@ -9,19 +9,18 @@ use std::{
 use clap::Args;
 
 use super::{
-    Failure,
+    Context, Failure,
     arguments::{Implementations, ProjectArguments},
     complain, exit_status, output,
 };
 use crate::{
     authoring::fill::{Filled, Options, fill},
-    judge::Judge,
-    parallel,
-    plan::{Hashing, VectorFile, files},
-    problem::{counted, printable},
-    process::interrupt,
-    project::{Project, REFERENCE},
-    subject::Subject,
+    base::{
+        interrupt, parallel,
+        text::{counted, printable},
+    },
+    cases::{Hashing, VectorFile},
+    run::{ImplementationUnderTest, Project, REFERENCE},
 };
 
 /// A file whose every case has the same fault would bury the terminal.
@@ -53,10 +52,10 @@ pub(super) struct Arguments {
     implementations: Implementations,
 }
 
-pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, Failure> {
     let Arguments { paths, out, replace, complete, implementations, .. } = arguments;
-    let mut project = arguments.project.open()?;
-    let subject = answerer(implementations, &mut project)?;
+    let mut project = arguments.project.open(context)?;
+    let tested = answerer(implementations, &mut project)?;
     if let Some(missing) = paths.iter().find(|path| !path.exists()) {
         return Err(Failure::Usage(format!("{}: no such file or folder", missing.display())));
     }
@@ -68,13 +67,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     }
 
     interrupt::listen();
-    let judge = Judge { project: &project, subject: &subject };
     let (mut finished, mut faults) = (Vec::new(), Vec::new());
-    for source in files::find(&project, paths) {
+    for source in project.finder.find(paths) {
         let bytes =
             source.read().map_err(|cause| Failure::Failed(format!("{}: {cause}", source.path.display())))?;
-        let file = VectorFile::from_bytes(&project, source.label, source.path, bytes.clone(), Hashing::Skip);
-        match fill(&judge, &file, bytes, Options { replace: *replace, complete: *complete }) {
+        let file =
+            VectorFile::from_bytes(&project.layouts, source.label, source.path, bytes.clone(), Hashing::Skip);
+        match fill(&project, &tested, &file, bytes, Options { replace: *replace, complete: *complete }) {
             Ok(filled) if filled.cases == 0 && out.is_none() => {}
             Ok(filled) => finished.push((out.clone().unwrap_or(file.path), filled)),
             Err(found) => faults.extend(found),
@@ -85,7 +84,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         return Err(Failure::Failed(format!("{}; nothing was written", counted(faults.len(), "fault"))));
     }
 
-    subject.finish().map_err(|fault| Failure::Failed(format!("{fault}\nnothing was written")))?;
+    tested.finish().map_err(|fault| Failure::Failed(format!("{fault}\nnothing was written")))?;
 
     // Standard error, since the file may be going to standard output.
     let say = |line: &str| drop(writeln!(io::stderr(), "{}", printable(line)));
@@ -108,12 +107,15 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 }
 
 /// The one implementation chosen, or else the reference.
-fn answerer(implementations: &Implementations, project: &mut Project) -> Result<Subject, Failure> {
+fn answerer(
+    implementations: &Implementations,
+    project: &mut Project,
+) -> Result<ImplementationUnderTest, Failure> {
     if implementations.is_empty() {
-        return Ok(Subject::named(project, REFERENCE, &[])?);
+        return Ok(ImplementationUnderTest::named(project, REFERENCE, &[])?);
     }
     match <[_; 1]>::try_from(implementations.choose(project)?) {
-        Ok([chosen]) => Ok(chosen.subject),
+        Ok([chosen]) => Ok(chosen.tested),
         Err(_) => Err(Failure::Usage("fill takes its answers from one implementation; choose one".into())),
     }
 }

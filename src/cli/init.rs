@@ -10,7 +10,7 @@ use std::{
 use clap::{Args, ValueEnum};
 
 use super::{Failure, output};
-use crate::{config, problem::shell_word};
+use crate::{base::text::shell_word, run::config};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -81,7 +81,7 @@ impl Language {
 pub(super) fn run(Arguments { language, folder }: &Arguments) -> Result<ExitCode, Failure> {
     let Starter { name, settings, source, support } = language.starter();
     let table = format!("[implementations.{name}]\n{settings}\n");
-    let configuration = format!("# Vector files, and folders of them.\npaths = [\"vectors\"]\n\n{table}");
+    let configuration = format!("# Place files, and folders of them.\npaths = [\"vectors\"]\n\n{table}");
     let is_new_project = !exists(&folder.join(config::FILE_NAME));
 
     let mut files =

@@ -9,15 +9,17 @@ use clap::Args;
 use serde::Serialize;
 
 use super::{
-    Failure,
+    Context, Failure,
     arguments::{Format, Selection},
     exit_status, output,
 };
 use crate::{
-    Location,
     authoring::lint::{Finding, Rule, lint},
-    plan::Hashing,
-    problem::{counted, printable},
+    base::{
+        Location,
+        text::{counted, printable},
+    },
+    cases::Hashing,
 };
 
 #[derive(Args)]
@@ -44,12 +46,12 @@ struct JsonFinding<'a> {
     message: &'a str,
 }
 
-pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let project = arguments.selection.project.open()?;
+pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, Failure> {
+    let project = arguments.selection.project.open(context)?;
     let plan = arguments.selection.load(&project, Hashing::Skip)?;
-    let entries = arguments.selection.entries(&plan)?;
-    let findings = lint(&project, &entries);
-    let (files, cases) = (plan.files.len(), entries.len());
+    let cases = arguments.selection.cases(&plan)?;
+    let findings = lint(&project, &cases);
+    let (files, cases) = (plan.files.len(), cases.len());
     output::write(None, |out| match arguments.format {
         Format::Text => write_text(&findings, files, cases, out),
         Format::Json => write_json(&findings, files, cases, out),

@@ -6,11 +6,11 @@ use clap::Args;
 use serde_json::json;
 
 use super::{
-    Failure,
+    Context, Failure,
     arguments::{Format, Selection},
     complain_of, exit_status, output,
 };
-use crate::plan::{Body, Hashing};
+use crate::cases::{Content, Hashing};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -21,24 +21,24 @@ pub(super) struct Arguments {
     format: Format,
 }
 
-pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let project = arguments.selection.project.open()?;
+pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, Failure> {
+    let project = arguments.selection.project.open(context)?;
     let plan = arguments.selection.load(&project, Hashing::Skip)?;
-    let entries = arguments.selection.entries(&plan)?;
+    let cases = arguments.selection.cases(&plan)?;
     output::write(None, |out| match arguments.format {
-        Format::Text => entries.iter().try_for_each(|entry| writeln!(out, "{}", entry.name())),
+        Format::Text => cases.iter().try_for_each(|case| writeln!(out, "{}", case.name())),
         Format::Json => {
-            let cases = entries
-                .iter()
-                .map(|entry| json!({"name": entry.name(), "file": entry.file.label, "operation": entry.operation()}));
+            let cases = cases.iter().map(
+                |case| json!({"name": case.name(), "file": case.file.label, "operation": case.operation()}),
+            );
             serde::Serializer::collect_seq(&mut serde_json::Serializer::new(&mut *out), cases)?;
             writeln!(out)
         }
     })?;
     let mut is_whole = true;
-    for entry in entries {
-        if let Body::Broken(fault) = &entry.case.body {
-            complain_of(entry, fault);
+    for case in cases {
+        if let Content::Broken(fault, _) = &case.slot.content {
+            complain_of(case, fault);
             is_whole = false;
         }
     }

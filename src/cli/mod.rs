@@ -1,16 +1,13 @@
 //! The `vecrun` command: arguments in, library calls, text out.
 
 mod arguments;
-#[cfg(feature = "live")]
-mod certify;
+mod context;
 mod explore;
 mod fill;
 mod init;
 mod lint;
 mod list;
-#[cfg(feature = "nps")]
-mod manifest;
-mod output;
+pub mod output;
 mod publish;
 mod report;
 mod requests;
@@ -21,25 +18,21 @@ mod terminal;
 
 use std::{io, process::ExitCode};
 
-use clap::{CommandFactory, Parser, Subcommand};
+pub use clap;
+use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 
+pub use self::{
+    arguments::Format,
+    context::{Context, OpenProject},
+};
 use crate::{
-    SetupError,
-    plan::{Entry, Fault},
-    problem::printable,
+    base::{FileError, SetupError, text::printable},
+    cases::Case,
+    run::{Suite, run_subprogram},
 };
 
-/// Runs JSON conformance vectors against any implementation of a protocol.
-#[derive(Parser)]
-#[command(
-    name = "vecrun",
-    version,
-    after_help = "Exit status: 0 when nothing failed and something was checked; 1 when a case failed or erred, or nothing was checked; 2 for a wrong command line or runner.toml."
-)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
+const ABOUT: &str = "Runs conformance vectors against any implementation of a protocol";
+const EXIT_STATUS: &str = "Exit status: 0 when nothing failed and something was checked; 1 when a case failed or erred, or nothing was checked; 2 for a wrong command line or runner.toml.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -63,22 +56,6 @@ enum Command {
     Fill(fill::Arguments),
     /// Vary the vectors' inputs to find those on which two implementations differ
     Explore(explore::Arguments),
-    /// Play the NPS-Node-L2 suite and write its manifest; exit 0 only for a full claim
-    #[cfg(feature = "live")]
-    Certify(certify::Arguments),
-    /// Check, sign or verify the results of the NPS-Node-L2 suite
-    #[cfg(feature = "nps")]
-    Manifest(manifest::Arguments),
-    /// Be the launcher of the built-in NPS node
-    #[cfg(feature = "live")]
-    ReferenceNode {
-        /// Misbehave in this way; repeat for several
-        #[arg(long, value_name = "NAME")]
-        fault: Vec<String>,
-        /// Print the faults, and stop
-        #[arg(long)]
-        list_faults: bool,
-    },
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -88,7 +65,7 @@ enum Command {
 
 /// Why a command could not do its job.
 #[derive(Debug)]
-enum Failure {
+pub enum Failure {
     /// A wrong command line or configuration: exit status 2.
     Usage(String),
     /// Anything else: exit status 1.
@@ -107,47 +84,105 @@ impl From<io::Error> for Failure {
     }
 }
 
-/// The whole of the `vecrun` program.
-pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
-        Command::Run(arguments) => run::run(&arguments),
-        Command::List(arguments) => list::run(&arguments),
-        Command::Show(arguments) => show::run(&arguments),
-        Command::Requests(arguments) => requests::run(&arguments),
-        Command::Report(arguments) => report::run(&arguments),
-        Command::Init(arguments) => init::run(&arguments),
-        Command::Schema(arguments) => schema::run(&arguments),
-        Command::Lint(arguments) => lint::run(&arguments),
-        Command::Fill(arguments) => fill::run(&arguments),
-        Command::Explore(arguments) => explore::run(arguments),
-        #[cfg(feature = "live")]
-        Command::Certify(arguments) => certify::run(&arguments),
-        #[cfg(feature = "nps")]
-        Command::Manifest(arguments) => manifest::run(&arguments),
-        // The node reads its own options, since test harnesses run it too.
-        #[cfg(feature = "live")]
-        Command::ReferenceNode { .. } => {
-            Ok(crate::suites::nps::node::reference::main(std::env::args().skip(2)))
-        }
-        Command::Completions { shell } => completions(shell),
-    };
-    outcome.unwrap_or_else(|failure| {
-        let (status, message) = match failure {
-            Failure::Usage(message) => (2, message),
-            Failure::Failed(message) => (1, message),
-        };
-        complain(&message);
-        ExitCode::from(status)
-    })
+type Action = Box<dyn Fn(&ArgMatches, &Context) -> Result<ExitCode, Failure>>;
+
+/// A command line with all of vecrun's commands, for the suites that it is handed.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     vecrun::cli::Program::new("toy").suite(vecrun::Suite::new("toy")).main()
+/// }
+/// ```
+#[must_use]
+pub struct Program {
+    context: Context,
+    commands: Vec<(clap::Command, Action)>,
 }
 
-fn completions(shell: clap_complete::Shell) -> Result<ExitCode, Failure> {
-    use clap_complete::Generator;
+impl Program {
+    /// A program with this name, which knows no suite yet.
+    pub fn new(name: &'static str) -> Self {
+        Self { context: Context { program: name, suites: Vec::new() }, commands: Vec::new() }
+    }
 
-    let mut command = Cli::command().bin_name("vecrun");
-    command.build();
-    output::write(None, |out| shell.try_generate(&command, out))?;
-    Ok(ExitCode::SUCCESS)
+    /// Adds a suite.
+    pub fn suite(mut self, suite: Suite) -> Self {
+        self.context.suites.push(suite);
+        self
+    }
+
+    /// Adds a command of a suite's own.
+    pub fn command<A: Args + 'static>(
+        mut self,
+        name: &'static str,
+        about: &'static str,
+        run: fn(&A, &Context) -> Result<ExitCode, Failure>,
+    ) -> Self {
+        let action = move |matches: &ArgMatches, context: &Context| {
+            run(&A::from_arg_matches(matches).unwrap_or_else(|error| error.exit()), context)
+        };
+        self.commands.push((A::augment_args(clap::Command::new(name)).about(about), Box::new(action)));
+        self
+    }
+
+    /// Reads the process's arguments and does what they say.
+    #[must_use = "return this from `main`, or a failing run will look green"]
+    pub fn main(self) -> ExitCode {
+        if let Some(status) = run_subprogram(&self.context.suites) {
+            return status;
+        }
+        self.dispatch(&self.parser().get_matches()).unwrap_or_else(|failure| {
+            let (status, message) = match failure {
+                Failure::Usage(message) => (2, message),
+                Failure::Failed(message) => (1, message),
+            };
+            complain(&message);
+            ExitCode::from(status)
+        })
+    }
+
+    fn parser(&self) -> clap::Command {
+        let subprograms = self.context.suites.iter().flat_map(|suite| &suite.subprograms);
+        Command::augment_subcommands(clap::Command::new(self.context.program))
+            .version(env!("CARGO_PKG_VERSION"))
+            .about(ABOUT)
+            .after_help(EXIT_STATUS)
+            .subcommand_required(true)
+            .arg_required_else_help(true)
+            .subcommands(self.commands.iter().map(|(command, _)| command.clone()))
+            .subcommands(subprograms.map(|program| clap::Command::new(program.name).about(program.about)))
+    }
+
+    fn dispatch(&self, matches: &ArgMatches) -> Result<ExitCode, Failure> {
+        let context = &self.context;
+        for (command, action) in &self.commands {
+            if let Some(matches) = matches.subcommand_matches(command.get_name()) {
+                return action(matches, context);
+            }
+        }
+        match Command::from_arg_matches(matches).unwrap_or_else(|error| error.exit()) {
+            Command::Run(arguments) => run::run(&arguments, context),
+            Command::List(arguments) => list::run(&arguments, context),
+            Command::Show(arguments) => show::run(&arguments, context),
+            Command::Requests(arguments) => requests::run(&arguments, context),
+            Command::Report(arguments) => report::run(&arguments),
+            Command::Init(arguments) => init::run(&arguments),
+            Command::Schema(arguments) => schema::run(&arguments, context),
+            Command::Lint(arguments) => lint::run(&arguments, context),
+            Command::Fill(arguments) => fill::run(&arguments, context),
+            Command::Explore(arguments) => explore::run(arguments, context),
+            Command::Completions { shell } => self.completions(shell),
+        }
+    }
+
+    fn completions(&self, shell: clap_complete::Shell) -> Result<ExitCode, Failure> {
+        use clap_complete::Generator;
+
+        let mut command = self.parser().bin_name(self.context.program);
+        command.build();
+        output::write(None, |out| shell.try_generate(&command, out))?;
+        Ok(ExitCode::SUCCESS)
+    }
 }
 
 /// Writes an error to standard error.
@@ -160,12 +195,12 @@ fn complain(message: &str) {
 }
 
 /// Writes a fault of a case or file to standard error.
-fn complain_of(entry: Entry<'_>, fault: &Fault) {
-    let place = fault.location.as_ref().map_or_else(|| entry.name().to_owned(), ToString::to_string);
+fn complain_of(case: Case<'_>, fault: &FileError) {
+    let place = fault.location.as_ref().map_or_else(|| case.name().to_owned(), ToString::to_string);
     complain(&format!("{place}: {}", printable(&fault.message)));
 }
 
 /// Exit status 0 or 1.
-fn exit_status(success: bool) -> ExitCode {
+pub fn exit_status(success: bool) -> ExitCode {
     if success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -9,12 +9,11 @@ use std::{
 use same_file::Handle;
 
 use super::Failure;
-use crate::json;
 
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// Gives `produce` the file at `path`, or standard output if there is none.
-pub(super) fn write(
+pub fn write(
     path: Option<&Path>,
     produce: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Failure> {
@@ -27,10 +26,10 @@ pub(super) fn write(
 }
 
 /// Refuses an output path that the command has read, or is `yet_to_read`.
-pub(super) fn protect(output: &Path, yet_to_read: &[PathBuf]) -> Result<(), Failure> {
+pub fn protect(output: &Path, yet_to_read: &[PathBuf]) -> Result<(), Failure> {
     let Ok(target) = output.canonicalize() else { return Ok(()) };
     let is_target = |input: &PathBuf| input.canonicalize().is_ok_and(|input| input == target);
-    if json::inputs().iter().chain(yet_to_read).any(is_target) {
+    if crate::base::files::inputs().iter().chain(yet_to_read).any(is_target) {
         return Err(Failure::Usage(format!("{} is an input, and would be overwritten", output.display())));
     }
     Ok(())

@@ -9,12 +9,12 @@ use clap::{Args, ValueEnum};
 
 use super::{Failure, exit_status, output, terminal::Terminal};
 use crate::{
-    plan::Hashing,
+    cases::Hashing,
     report::{
         CaseResult, Report,
         render::{Html, Json, Junit, Markdown, Renderer, TextReport},
     },
-    runner::Detail,
+    run::Detail,
 };
 
 /// Which report, and where to.

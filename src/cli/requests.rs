@@ -4,11 +4,11 @@ use std::{collections::HashSet, path::PathBuf, process::ExitCode};
 
 use clap::Args;
 
-use super::{Failure, arguments::Selection, complain_of, exit_status, output};
+use super::{Context, Failure, arguments::Selection, complain_of, exit_status, output};
 use crate::{
+    base::parallel,
+    cases::{Case, Hashing, NoRequest},
     implementation::protocol,
-    parallel,
-    plan::{Entry, Hashing, NoRequest},
 };
 
 #[derive(Args)]
@@ -20,11 +20,11 @@ pub(super) struct Arguments {
     output: Option<PathBuf>,
 }
 
-pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let project = arguments.selection.project.open()?;
+pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, Failure> {
+    let project = arguments.selection.project.open(context)?;
     let plan = arguments.selection.load(&project, Hashing::Skip)?;
-    let mut entries = arguments.selection.entries(&plan)?;
-    entries.retain(|entry| !entry.operation().is_some_and(crate::suites::is_live));
+    let mut cases = arguments.selection.cases(&plan)?;
+    cases.retain(|case| !case.operation().is_some_and(|operation| project.is_live(operation)));
     if let Some(destination) = &arguments.output {
         output::protect(destination, &[])?;
     }
@@ -33,15 +33,15 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     output::write(arguments.output.as_deref(), |out| {
         let mut written = Ok(());
         parallel::each_in_order(
-            &entries,
-            |entry| (*entry, line(*entry)),
-            |(entry, line)| match line {
+            &cases,
+            |case| (*case, line(*case)),
+            |(case, line)| match line {
                 Ok((id, line)) if written.is_ok() && seen.insert(id.clone()) => {
                     written = writeln!(out, "{line}")
                 }
                 Ok(_) | Err(NoRequest::Disabled(_)) => {}
                 Err(NoRequest::Broken(faults)) => {
-                    faults.iter().for_each(|fault| complain_of(entry, fault));
+                    faults.iter().for_each(|fault| complain_of(case, fault));
                     is_whole = false;
                 }
             },
@@ -52,8 +52,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 }
 
 /// A case's request id and line.
-fn line(entry: Entry<'_>) -> Result<(String, String), NoRequest> {
-    let request = entry.resolve()?.request;
+fn line(case: Case<'_>) -> Result<(String, String), NoRequest> {
+    let request = case.resolve()?.request;
     let id = request.id();
     let line = protocol::request_line(&id, &request);
     Ok((id, line))

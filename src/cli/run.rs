@@ -5,17 +5,15 @@ use std::process::ExitCode;
 use clap::Args;
 
 use super::{
-    Failure,
+    Context, Failure,
     arguments::{Chosen, Implementations, Selection, option},
     publish::Publishing,
 };
 use crate::{
-    plan::{Entry, Plan},
-    problem::shell_word,
-    process::interrupt,
+    base::{interrupt, text::shell_word},
+    cases::Case,
     report::{Report, Shard},
-    runner::Runner,
-    strays,
+    run::{Options, Run},
 };
 
 #[derive(Args)]
@@ -31,47 +29,51 @@ pub(super) struct Arguments {
     implementations: Implementations,
 }
 
-pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, Failure> {
     let Arguments { selection, publishing, shard, implementations } = arguments;
-    let mut project = selection.project.open()?;
+    let mut project = selection.project.open(context)?;
     let chosen = implementations.choose(&mut project)?;
     let plan = selection.load(&project, publishing.hashing())?;
     publishing.protect(&selection.paths)?;
 
-    let mut selected: Vec<_> = plan.entries().filter(|entry| selection.includes(*entry)).collect();
-    let wants_strays =
-        shard.as_ref().is_none_or(Shard::reports_strays) && (!selection.exact || selected.is_empty());
-    let strays: Vec<_> = chosen
-        .iter()
-        .map(|chosen| wants_strays.then(|| strays::find(&project, &plan, &chosen.subject)))
-        .collect();
-    selection.require_matches(plan.entries().chain(strays.iter().flatten().flat_map(Plan::entries)))?;
-    let mut report = Report::new(&plan, chosen.iter().map(|chosen| chosen.subject.name.clone()).collect());
-    report.shard = shard.as_ref().map(|shard| shard.narrow(&mut selected));
+    let selected = plan.cases().filter(|case| selection.includes(*case));
+    let mut run = Run::new(&project, &plan, chosen.iter().map(|chosen| &chosen.tested));
+    if !selection.exact || selected.clone().next().is_none() {
+        run = run.with_unused_entries();
+    }
+    selection.require_matches(run.cases().map(|(_, case)| case))?;
+    let mut report = Report::new(&plan, chosen.iter().map(|chosen| chosen.tested.name.clone()).collect());
+    report.shard = shard.as_ref().map(|shard| shard.of(selected.clone().map(Case::name)));
+    let count = report.shard.as_ref().map_or_else(|| selected.count(), Shard::share) * chosen.len();
 
     interrupt::listen();
-    let detail = publishing.detail();
-    publishing.publish(report, selected.len() * chosen.len(), |deliver| {
-        for (chosen, strays) in chosen.into_iter().zip(&strays) {
-            let strays = strays.iter().flat_map(Plan::entries).filter(|entry| selection.includes(*entry));
-            let entries: Vec<_> = selected.iter().copied().chain(strays).collect();
-            let rerun = |entry: Entry<'_>| rerun_command(selection, &chosen, entry);
-            let subject = &chosen.subject;
-            Runner { project: &project, subject, detail, most_workers: None, rerun: &rerun }
-                .run(&entries, &mut *deliver);
-        }
-    })
+    let options = Options {
+        selects: &|_, case| selection.includes(case),
+        shard: shard.as_ref(),
+        rerun: &|tested, case| {
+            let chosen = chosen.iter().find(|chosen| chosen.tested.name == tested.name)?;
+            rerun_command(context, selection, chosen, case)
+        },
+        ..Options::all(publishing.detail())
+    };
+    publishing.publish(report, count, |deliver| run.execute(&options, deliver))
 }
 
 /// None for a fault outside the vectors, which no one case shows.
-fn rerun_command(selection: &Selection, chosen: &Chosen, entry: Entry<'_>) -> Option<String> {
-    if entry.file.document.is_none() && !entry.is_broken_file() {
+fn rerun_command(
+    context: &Context,
+    selection: &Selection,
+    chosen: &Chosen,
+    case: Case<'_>,
+) -> Option<String> {
+    if case.file.document.is_none() && !case.is_broken_file() {
         return None;
     }
-    let path = entry.file.path.to_string_lossy();
+    let path = case.file.path.to_string_lossy();
     let path = shell_word(&if path.starts_with('-') { format!("./{path}") } else { path.into_owned() });
     let config = selection.project.config.iter().map(|config| option("config", &config.to_string_lossy()));
-    let mut words = vec!["vecrun run".to_owned(), path, "--exact".to_owned(), option("filter", entry.name())];
+    let mut words =
+        vec![format!("{} run", context.program), path, "--exact".to_owned(), option("filter", case.name())];
     words.extend(config.chain(chosen.arguments.iter().cloned()));
     Some(words.join(" "))
 }

@@ -3,13 +3,16 @@
 use std::process::ExitCode;
 
 use clap::Args;
-use schemars::{JsonSchema, schema_for};
-use serde_json::json;
+use schemars::{JsonSchema, SchemaGenerator, schema_for};
+use serde_json::{Value, json};
 
-use super::{Failure, output};
+use super::{Context, Failure, output};
 use crate::{
-    Operation, config::Config, errata::ErrataFile, known_failures, problem::did_you_mean, report::Report,
-    suites,
+    base::text::did_you_mean,
+    judge::{errata::ErrataFile, known_failures},
+    model::Operation,
+    report::Report,
+    run::{Suite, config::Config},
 };
 
 #[derive(Args)]
@@ -18,56 +21,66 @@ pub(super) struct Arguments {
     name: Option<String>,
 }
 
-/// A schema's name, what it describes, and its text.
-type Format = (&'static str, &'static str, fn() -> String);
-
-const FORMATS: &[Format] = &[
-    ("runner", "runner.toml, with the layout language", of_type::<Config>),
-    ("nps", "vector files of the NPS layout", || include_str!("../../schemas/nps.schema.json").into()),
-    ("meshline", "vector files of the Meshline layout", || {
-        include_str!("../../schemas/meshline.schema.json").into()
-    }),
-    ("adapter", "the lines of the adapter protocol", || {
-        include_str!("../../schemas/adapter.schema.json").into()
-    }),
-    ("report", "the JSON report", of_type::<Report>),
-    ("known-failures", "files of known failures", of_type::<known_failures::File>),
-    ("errata", "errata files", of_type::<ErrataFile>),
-    ("scenario", "files of live scenarios", || include_str!("../../schemas/scenario.schema.json").into()),
-    ("manifest", "the NPS-Node-L2 manifest", || include_str!("../../schemas/manifest.schema.json").into()),
-];
+/// The schema of each file format: its name, what it describes, and its text.
+fn formats(suites: &[Suite]) -> Vec<(&'static str, &'static str, String)> {
+    let own = [
+        ("runner", "runner.toml, with the layout language", of_config(suites)),
+        (
+            "adapter",
+            "the lines of the adapter protocol",
+            include_str!("../../schemas/adapter.schema.json").into(),
+        ),
+        ("report", "the JSON report", of_type::<Report>()),
+        ("known-failures", "files of known failures", of_type::<known_failures::File>()),
+        ("errata", "errata files", of_type::<ErrataFile>()),
+    ];
+    let of_suites = suites.iter().flat_map(|suite| &suite.schemas);
+    own.into_iter()
+        .chain(of_suites.map(|(name, describes, text)| (*name, *describes, (*text).into())))
+        .collect()
+}
 
 fn of_type<T: JsonSchema>() -> String {
     format!("{:#}\n", schema_for!(T).as_value())
 }
 
-pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let operations: Vec<_> = suites::BUILT_IN.iter().flat_map(|suite| (suite.operations)()).collect();
+/// What a `node` table holds is for the suites' players to say.
+fn of_config(suites: &[Suite]) -> String {
+    let mut generator = SchemaGenerator::default();
+    let players = suites.iter().filter_map(|suite| suite.player.as_ref());
+    let nodes: Vec<Value> = players.map(|player| player.node_schema(&mut generator).to_value()).collect();
+    let mut schema = generator.into_root_schema_for::<Config>().to_value();
+    if !nodes.is_empty() {
+        schema["$defs"]["ImplementationConfig"]["properties"]["node"]["anyOf"] = nodes.into();
+    }
+    format!("{schema:#}\n")
+}
+
+pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, Failure> {
+    let formats = formats(&context.suites);
+    let operations = context.suites.iter().flat_map(|suite| &suite.operations);
     let text = match &arguments.name {
-        Some(name) => schema(name, &operations)?,
         None => {
-            let formats = FORMATS.iter().map(|(name, purpose, _)| format!("{name:<16}{purpose}\n"));
-            let operations = operations.iter().map(|operation| format!("{}\n", operation.name()));
+            let formats = formats.iter().map(|(name, purpose, _)| format!("{name:<16}{purpose}\n"));
+            let operations = operations.map(|operation| format!("{}\n", operation.name()));
             formats.chain(["\nOperations:\n".to_owned()]).chain(operations).collect()
+        }
+        Some(wanted) => {
+            let stem = wanted.trim_end_matches(".toml").trim_end_matches(".schema.json");
+            let format = formats.iter().find(|(name, ..)| *name == stem).map(|(.., text)| text.clone());
+            let of_operation = || {
+                let schemas = operations.clone().find(|operation| operation.name() == wanted)?.schemas()?;
+                Some(format!("{:#}\n", json!({"input": schemas.input, "output": schemas.output})))
+            };
+            format.or_else(of_operation).ok_or_else(|| {
+                let names = formats.iter().map(|(name, ..)| *name).chain(operations.map(Operation::name));
+                let (advice, program) = (did_you_mean(wanted, names), context.program);
+                Failure::Usage(format!(
+                    "no schema is named `{wanted}`{advice}\n`{program} schema` lists the names"
+                ))
+            })?
         }
     };
     output::write(None, |out| out.write_all(text.as_bytes()))?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn schema(wanted: &str, operations: &[Operation]) -> Result<String, Failure> {
-    let stem = wanted.trim_end_matches(".toml").trim_end_matches(".schema.json");
-    if let Some((_, _, text)) = FORMATS.iter().find(|(name, ..)| *name == stem) {
-        return Ok(text());
-    }
-    match operations.iter().find(|operation| operation.name() == wanted).and_then(Operation::schemas) {
-        Some(schemas) => Ok(format!("{:#}\n", json!({"input": schemas.input, "output": schemas.output}))),
-        None => {
-            let names = FORMATS.iter().map(|(name, ..)| *name).chain(operations.iter().map(Operation::name));
-            let advice = did_you_mean(wanted, names);
-            Err(Failure::Usage(format!(
-                "no schema is named `{wanted}`{advice}\n`vecrun schema` lists the names"
-            )))
-        }
-    }
 }

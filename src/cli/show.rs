@@ -11,23 +11,18 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::{
-    Failure,
+    Context, Failure,
     arguments::{Format, Implementations, ProjectArguments, Selection},
     complain_of, exit_status, output,
 };
 use crate::{
-    errata,
-    implementation::Outcome,
+    base::{Location, interrupt, text::printable},
+    cases::{Case, Hashing, NoRequest, Plan, nearest_case},
     json::Raw,
-    judge::{self, Judge},
-    known_failures::{endings, nearest_case},
-    plan::{Entry, Hashing, NoRequest, Plan},
-    problem::{Location, printable},
-    process::interrupt,
-    project::Project,
+    judge::{self, errata},
+    model::{Outcome, Request, endings},
     report::{CaseResult, text},
-    runner::{self, Detail, Runner},
-    subject::Subject,
+    run::{self, Detail, ImplementationUnderTest, Project, ask, case_result},
 };
 
 #[derive(Args)]
@@ -65,8 +60,8 @@ struct Answered {
     result: CaseResult,
 }
 
-pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let mut project = arguments.project.open()?;
+pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, Failure> {
+    let mut project = arguments.project.open(context)?;
     let chosen = arguments.implementations.choose(&mut project)?;
     let named_file = arguments.case.split_once("::").map(|(file, _)| project.locate(file.as_ref()));
     let paths = match named_file.filter(|file| file.is_file() && arguments.paths.is_empty()) {
@@ -74,30 +69,30 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         None => arguments.paths.clone(),
     };
     let plan = Selection { paths, ..Selection::default() }.load(&project, Hashing::Skip)?;
-    let entry = find(&plan, &arguments.case)?;
-    let resolved = match entry.resolve() {
+    let case = find(&plan, &arguments.case)?;
+    let resolved = match case.resolve() {
         Ok(resolved) => resolved,
         Err(NoRequest::Disabled(reason)) => {
-            return Err(Failure::Failed(format!("{}: {reason}", entry.name())));
+            return Err(Failure::Failed(format!("{}: {reason}", case.name())));
         }
         Err(NoRequest::Broken(faults)) => {
-            faults.iter().for_each(|fault| complain_of(entry, fault));
+            faults.iter().for_each(|fault| complain_of(case, fault));
             return Ok(ExitCode::FAILURE);
         }
     };
     interrupt::listen();
     let expectation = resolved.expectation.as_ref().ok();
     let shown = Shown {
-        name: entry.name(),
-        location: entry.location(),
-        description: entry.description(),
+        name: case.name(),
+        location: case.location(),
+        description: case.description(),
         operation: &resolved.request.operation,
         digest: expectation.map(|expectation| errata::digest(&resolved.request, expectation)),
         input: Raw::trusted(&resolved.request.input).to_boxed(),
         expected: expectation.map(|expectation| Raw::trusted(&expectation.value.compact()).to_boxed()),
         answers: chosen
             .iter()
-            .map(|chosen| answer(&project, &chosen.subject, entry, &resolved.request))
+            .map(|chosen| answer(&project, &chosen.tested, case, &resolved.request))
             .collect(),
     };
     output::write(None, |out| match arguments.format {
@@ -108,17 +103,16 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 }
 
 /// The one case that has this name, or ends with it, or contains it.
-fn find<'a>(plan: &'a Plan<'a>, wanted: &str) -> Result<Entry<'a>, Failure> {
+fn find<'a>(plan: &'a Plan<'a>, wanted: &str) -> Result<Case<'a>, Failure> {
     let tests: [&dyn Fn(&str) -> bool; 3] =
         [&|name| name == wanted, &|name| endings(name).any(|ending| ending == wanted), &|name| {
             name.contains(wanted)
         }];
-    let matches =
-        tests.iter().map(|test| plan.entries().filter(|entry| test(entry.name())).collect::<Vec<_>>());
+    let matches = tests.iter().map(|test| plan.cases().filter(|case| test(case.name())).collect::<Vec<_>>());
     match matches.into_iter().find(|matches| !matches.is_empty()).as_deref() {
-        Some([entry]) => Ok(*entry),
+        Some([case]) => Ok(*case),
         Some(several) => {
-            let names: Vec<_> = several.iter().take(10).map(|entry| entry.name()).collect();
+            let names: Vec<_> = several.iter().take(10).map(|case| case.name()).collect();
             Err(Failure::Failed(format!(
                 "{} cases match `{wanted}`, among them:\n  {}",
                 several.len(),
@@ -126,10 +120,9 @@ fn find<'a>(plan: &'a Plan<'a>, wanted: &str) -> Result<Entry<'a>, Failure> {
             )))
         }
         None => {
-            let broken = plan.entries().filter(|entry| entry.is_broken_file());
-            let unread: String =
-                broken.map(|entry| format!("\n{} could not be read", entry.name())).collect();
-            let advice = nearest_case(wanted, plan.entries());
+            let broken = plan.cases().filter(|case| case.is_broken_file());
+            let unread: String = broken.map(|case| format!("\n{} could not be read", case.name())).collect();
+            let advice = nearest_case(wanted, plan.cases());
             Err(Failure::Failed(format!("no case matches `{wanted}`{advice}{unread}")))
         }
     }
@@ -138,25 +131,22 @@ fn find<'a>(plan: &'a Plan<'a>, wanted: &str) -> Result<Entry<'a>, Failure> {
 /// Asks once, even where the case cannot be judged: its author may want to see what to expect.
 fn answer(
     project: &Project,
-    subject: &Subject,
-    entry: Entry<'_>,
-    request: &crate::implementation::Request<'_>,
+    tested: &ImplementationUnderTest,
+    case: Case<'_>,
+    request: &Request<'_>,
 ) -> Answered {
-    let implementation = subject.route(&request.operation).map(|(implementation, _)| implementation);
-    let mut answer = runner::ask(implementation, std::slice::from_ref(request)).swap_remove(0);
-    if let Err(fault) = subject.finish() {
-        answer.outcome = Outcome::Error(fault);
+    let mut answer = ask::all(tested, std::slice::from_ref(request)).swap_remove(0);
+    if let Err(fault) = tested.finish() {
+        answer.outcome = Outcome::Crash(fault);
     }
     let output = match &answer.outcome {
         Outcome::Output(text) => judge::checked(text).ok().map(Raw::to_boxed),
         _ => None,
     };
-    let judge = Judge { project, subject };
-    let verdict = judge
-        .prepare(entry)
-        .map_or_else(|verdict| verdict, |(_, standard)| judge.decide(request, &standard, &answer));
-    let runner = Runner { project, subject, detail: Detail::Brief, most_workers: None, rerun: &|_| None };
-    let result = runner.result(entry, judge.waive(entry.name(), verdict), Some((request.clone(), answer)));
+    let verdict = run::prepare(project, tested, case)
+        .map_or_else(|verdict| verdict, |(_, judge)| judge.decide(request, &answer));
+    let verdict = tested.known_failures.apply(case.name(), verdict);
+    let result = case_result(case, &tested.name, verdict, Some((request.clone(), answer)), Detail::Brief);
     Answered { output, result: CaseResult { location: None, description: None, ..result } }
 }
 

@@ -12,7 +12,7 @@ use super::{Failure, output};
 use crate::report::{CaseResult, Summary, render::TextReport};
 
 /// A run shorter than this shows no progress bar.
-const PATIENCE: Duration = Duration::from_millis(300);
+const DELAY: Duration = Duration::from_millis(300);
 
 pub(super) struct Terminal {
     /// On standard output, unless another report goes there.
@@ -41,7 +41,7 @@ impl Terminal {
     }
 
     pub fn add(&mut self, result: &CaseResult) {
-        if self.hidden_since.take_if(|started| started.elapsed() > PATIENCE).is_some() {
+        if self.hidden_since.take_if(|started| started.elapsed() > DELAY).is_some() {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         self.bar.inc(1);

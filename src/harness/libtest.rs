@@ -15,14 +15,14 @@ use super::{
     listing::{self, Listing},
 };
 use crate::{
-    plan::{Entry, Hashing, Plan},
-    problem::{printable, shell_word},
-    process::interrupt,
-    project::Project,
-    report::{CaseResult, Status, Summary, text},
-    runner::{Detail, Runner},
-    strays,
-    subject::Subject,
+    base::{
+        interrupt,
+        text::{printable, shell_word},
+    },
+    cases::{Case, Hashing},
+    model::{Status, Summary},
+    report::{CaseResult, text},
+    run::{Detail, ImplementationUnderTest, Options, Project, Run},
 };
 
 type TestResult = Result<Completion, Failed>;
@@ -31,11 +31,11 @@ pub(super) fn run(
     arguments: &Arguments,
     project: &Project,
     paths: &[PathBuf],
-    subjects: &[Subject],
+    under_test: &[ImplementationUnderTest],
 ) -> ExitCode {
     let exact = exact_name(arguments);
     let wanted = exact.map(|name| {
-        let prefixes = subjects.iter().filter(|subject| !subject.is_reference()).map(prefix);
+        let prefixes = under_test.iter().filter(|tested| !tested.is_reference()).map(prefix);
         prefixes.filter_map(|prefix| name.strip_prefix(&prefix)).min_by_key(|rest| rest.len()).unwrap_or(name)
     });
     let listing = Listing::of_this_run(project, paths);
@@ -44,19 +44,11 @@ pub(super) fn run(
         Some(listing) if arguments.list && !arguments.ignored => Some(listing.load_and_save(project, paths)),
         _ => record.as_deref().and_then(listing::plan),
     };
-    let plan = plan.unwrap_or_else(|| Plan::load_for(project, paths, wanted.as_slice(), Hashing::Skip));
-    let is_one_vector = wanted.is_some_and(|name| plan.entries().any(|entry| entry.name() == name));
-    let strays: Vec<_> = subjects
-        .iter()
-        .map(|subject| (!is_one_vector).then(|| strays::find(project, &plan, subject)))
-        .collect();
-
-    let tests = subjects.iter().zip(&strays).map(|(subject, strays)| {
-        (subject, plan.entries().chain(strays.iter().flat_map(Plan::entries)).collect())
-    });
-    let (conclusion, summary) = run_beside_libtest(arguments, project, &tests.collect::<Vec<_>>());
-    // The program is about to end, and freeing a large plan piece by piece would only delay that.
-    std::mem::forget(plan);
+    let plan = plan.unwrap_or_else(|| project.load_for(paths, wanted.as_slice(), Hashing::Skip));
+    let is_one_vector = wanted.is_some_and(|name| plan.cases().any(|case| case.name() == name));
+    let run = Run::new(project, &plan, under_test);
+    let (conclusion, summary) =
+        run_beside_libtest(arguments, &if is_one_vector { run } else { run.with_unused_entries() });
 
     if summary.partial > 0 {
         eprintln!(
@@ -79,19 +71,15 @@ pub(super) fn run(
 
 /// The runner works ahead in the background, so that adapters are pipelined; each libtest case only
 /// collects its result.
-fn run_beside_libtest(
-    arguments: &Arguments,
-    project: &Project,
-    tests: &[(&Subject, Vec<Entry<'_>>)],
-) -> (Conclusion, Summary) {
+fn run_beside_libtest(arguments: &Arguments, run: &Run<'_>) -> (Conclusion, Summary) {
     let (sender, receiver) = mpsc::channel::<TestResult>();
     let receiver = Arc::new(Mutex::new(receiver));
-    let trial = |subject: &Subject, entry: Entry<'_>| {
+    let trial = |tested: &ImplementationUnderTest, case: Case<'_>| {
         let receiver = Arc::clone(&receiver);
         let collect = move || receiver.lock().unwrap_or_else(PoisonError::into_inner).recv()?;
         // In a plain run the case itself says that it is ignored, and why.
-        let is_ignored = (arguments.list || arguments.ignored) && is_known_to_skip(subject, entry);
-        Trial::ignorable_test(test_name(subject, entry), collect).with_ignored_flag(is_ignored)
+        let is_ignored = (arguments.list || arguments.ignored) && is_known_to_skip(tested, case);
+        Trial::ignorable_test(test_name(tested, case), collect).with_ignored_flag(is_ignored)
     };
     let runs_all =
         arguments.filter.is_none() && arguments.skip.is_empty() && !arguments.ignored && !arguments.bench;
@@ -101,25 +89,16 @@ fn run_beside_libtest(
     let conclusion = thread::scope(|scope| {
         let judge_all = || {
             let sender = sender;
-            for (subject, entries) in tests.iter().filter(|_| !arguments.list) {
-                let selected: Vec<_> = entries
-                    .iter()
-                    .copied()
-                    .filter(|entry| runs_all || runs(trial(subject, *entry)))
-                    .collect();
-                let rerun = |entry: Entry<'_>| Some(rerun_command(&test_name(subject, entry)));
-                let runner = Runner {
-                    project,
-                    subject,
-                    detail: Detail::Anonymous,
-                    most_workers: arguments.test_threads,
-                    rerun: &rerun,
-                };
-                runner.run(&selected, |result| {
-                    summary.add(result.status);
-                    sender.send(test_result(&result)).ok();
-                });
-            }
+            let options = Options {
+                selects: &|tested, case| !arguments.list && (runs_all || runs(trial(tested, case))),
+                most_workers: arguments.test_threads,
+                rerun: &|tested, case| Some(rerun_command(&test_name(tested, case))),
+                ..Options::all(Detail::Brief)
+            };
+            run.execute(&options, |result| {
+                summary.add(result.status);
+                sender.send(test_result(&result)).ok();
+            });
         };
         // Threads would cost more than one case does, and it has no results to save from Ctrl-C.
         if exact_name(arguments).is_some() {
@@ -128,8 +107,7 @@ fn run_beside_libtest(
             interrupt::listen();
             scope.spawn(judge_all);
         }
-        let trials =
-            tests.iter().flat_map(|(subject, entries)| entries.iter().map(|entry| trial(subject, *entry)));
+        let trials = run.cases().map(|(tested, case)| trial(tested, case));
         // One thread takes the results in the order in which they are sent.
         libtest_mimic::run(&Arguments { test_threads: Some(1), ..arguments.clone() }, trials.collect())
     });
@@ -140,20 +118,20 @@ fn exact_name(arguments: &Arguments) -> Option<&str> {
     arguments.filter.as_deref().filter(|_| arguments.exact)
 }
 
-fn test_name(subject: &Subject, entry: Entry<'_>) -> String {
-    prefix(subject) + entry.name()
+fn test_name(tested: &ImplementationUnderTest, case: Case<'_>) -> String {
+    prefix(tested) + case.name()
 }
 
 /// What stands before a case's name in the name of its test.
-fn prefix(subject: &Subject) -> String {
-    if subject.is_reference() { String::new() } else { format!("{}::", printable(&subject.name)) }
+fn prefix(tested: &ImplementationUnderTest) -> String {
+    if tested.is_reference() { String::new() } else { format!("{}::", printable(&tested.name)) }
 }
 
-fn is_known_to_skip(subject: &Subject, entry: Entry<'_>) -> bool {
-    !subject.is_reference()
-        && entry.operation().is_some_and(|operation| subject.route(operation).is_none())
-        && subject.known_failures.get(entry.name()).is_none()
-        && entry.resolve().is_ok_and(|resolved| resolved.expectation.is_ok())
+fn is_known_to_skip(tested: &ImplementationUnderTest, case: Case<'_>) -> bool {
+    !tested.is_reference()
+        && case.operation().is_some_and(|operation| tested.route(operation).is_none())
+        && tested.known_failures.get(case.name()).is_none()
+        && case.resolve().is_ok_and(|resolved| resolved.expectation.is_ok())
 }
 
 fn test_result(result: &CaseResult) -> TestResult {

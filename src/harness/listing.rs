@@ -18,9 +18,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    limits,
-    plan::{Body, Case, Detached, Hashing, Plan, VectorFile, files},
-    project::Project,
+    base::limits,
+    cases::{Content, Hashing, Plan, SavedCase, Slot, VectorFile},
+    run::Project,
 };
 
 /// The same for a run's listing and its tests, and for no other run.
@@ -43,7 +43,7 @@ struct Record<'a> {
     /// A set-up script may replace the file after the listing.
     stamp: Stamp,
     #[serde(borrow)]
-    case: Detached<'a>,
+    case: SavedCase<'a>,
 }
 
 /// A file's length, when its content was last changed, and when anything about it was.
@@ -56,16 +56,19 @@ impl Listing {
         let config = project.config_path.as_deref().map(|path| (path, stamp(path)));
         Some(Self {
             path: env::current_exe().ok()?.with_extension("listing"),
-            context: Sha256::new_with_prefix(format!("{:?}", (run, &project.root, config, paths))),
+            context: Sha256::new_with_prefix(format!(
+                "{:?}",
+                (run, &project.finder.root.folder, config, paths)
+            )),
         })
     }
 
     /// Loads every case, and saves them. Failing to save costs only time, so it is no error.
     pub fn load_and_save<'p>(&self, project: &'p Project, paths: &[PathBuf]) -> Plan<'p> {
-        let sources = files::find(project, paths);
+        let sources = project.finder.find(paths);
         // Before reading, or a file that is changed meanwhile would vouch for its old cases.
         let stamps: Vec<_> = sources.iter().map(|source| stamp(&source.path)).collect();
-        let plan = Plan::from_sources(project, &sources, Hashing::Skip);
+        let plan = Plan::load(&project.layouts, &sources, Hashing::Skip);
         // Not truncated: another run's tests may be reading it.
         fs::remove_file(&self.path).ok();
         if File::create_new(&self.path)
@@ -89,10 +92,10 @@ impl Listing {
         let (mut rows, mut offset) = (Vec::<Row>::new(), 0);
         let records = plan.files.iter().zip(stamps).filter_map(|(file, stamp)| Some((file, stamp?)));
         let records = records.flat_map(|(file, stamp)| {
-            file.entries().filter_map(move |entry| {
-                let (name, label, path) = (entry.name().to_owned(), file.label.clone(), file.path.clone());
-                let record = Record { name, label, path, stamp, case: Detached::of(entry)? };
-                Some((self.key(entry.name()), serde_json::to_vec(&record).ok()?))
+            file.cases().filter_map(move |case| {
+                let (name, label, path) = (case.name().to_owned(), file.label.clone(), file.path.clone());
+                let record = Record { name, label, path, stamp, case: SavedCase::of(case)? };
+                Some((self.key(case.name()), serde_json::to_vec(&record).ok()?))
             })
         });
         for ([high, low], record) in records {
@@ -120,9 +123,9 @@ impl Listing {
 /// A plan of the one case in `record`, unless its file has changed since.
 pub(super) fn plan(record: &[u8]) -> Option<Plan<'_>> {
     let Record { name, label, path, stamp: listed, case } = serde_json::from_slice(record).ok()?;
-    let cases = vec![Case { name, body: Body::Detached(Box::new(case)) }];
+    let slots = vec![Slot { name, content: Content::Saved(Box::new(case)) }];
     (stamp(&path)? == listed)
-        .then(|| Plan { files: vec![VectorFile { cases, ..VectorFile::empty(label, path) }] })
+        .then(|| Plan { files: vec![VectorFile { slots, ..VectorFile::empty(label, path) }] })
 }
 
 fn find_row(file: &mut File, key: [[u8; 8]; 2]) -> io::Result<Option<Row>> {

@@ -1,4 +1,4 @@
-//! The entry point for another crate's tests: one libtest case a vector and implementation.
+//! The case point for another crate's tests: one libtest case a vector and implementation.
 
 mod libtest;
 mod listing;
@@ -8,13 +8,12 @@ use std::{env, path::PathBuf, process::ExitCode, sync::Arc};
 use libtest_mimic::Arguments;
 
 use crate::{
-    Implementation, Operation, SetupError,
-    plan::{Hashing, Plan},
-    project::{Overrides, Project},
+    base::SetupError,
+    cases::Hashing,
+    implementation::Implementation,
+    model::Operation,
     report::Report,
-    runner::{Detail, Runner},
-    strays,
-    subject::Subject,
+    run::{self, Detail, ImplementationUnderTest, Options, Overrides, Project, Run, Suite},
 };
 
 /// Replaces the configured paths; several are joined as in `PATH`.
@@ -24,18 +23,24 @@ const PATH_VARIABLE: &str = "VECRUN_PATH";
 ///
 /// It reads the nearest `runner.toml`, if there is one. It judges the implementations that are
 /// registered here or named there; with none, the reference.
-#[derive(Default)]
 #[must_use]
 pub struct Harness {
+    suites: Vec<Suite>,
     overrides: Overrides,
     paths: Vec<PathBuf>,
     implementations: Vec<Arc<dyn Implementation>>,
 }
 
 impl Harness {
-    /// A harness for the configured paths, by default the folder `vectors`.
-    pub fn new() -> Self {
-        Self::default()
+    /// A harness that knows just these suites, and none of the built-in ones.
+    pub fn with_suites(suites: Vec<Suite>) -> Self {
+        Self { suites, overrides: Overrides::default(), paths: Vec::new(), implementations: Vec::new() }
+    }
+
+    /// Adds a suite.
+    pub fn suite(mut self, suite: Suite) -> Self {
+        self.suites.push(suite);
+        self
     }
 
     /// Uses this configuration instead of the nearest `runner.toml`.
@@ -51,9 +56,8 @@ impl Harness {
     }
 
     /// Adds an evaluator to the reference, for which a vector of an unknown operation is an error.
-    pub fn operation(mut self, operation: Operation) -> Self {
-        self.overrides.operations.push(operation);
-        self
+    pub fn operation(self, operation: Operation) -> Self {
+        self.suite(Suite::default().operations([operation]))
     }
 
     /// Judges an implementation. `[implementations.NAME]` in `runner.toml` may list its known failures.
@@ -67,41 +71,26 @@ impl Harness {
     /// Live scenarios need an implementation with a `launcher` here: the reference node starts by
     /// running this program again, which only [`Harness::run`] answers.
     pub fn report(self) -> Result<Report, SetupError> {
-        let (project, paths, subjects) = self.open()?;
-        let plan = Plan::load(&project, &paths, Hashing::Record);
-        let mut report = Report::new(&plan, subjects.iter().map(|subject| subject.name.clone()).collect());
-        for subject in &subjects {
-            let strays = strays::find(&project, &plan, subject);
-            let entries: Vec<_> = plan.entries().chain(strays.entries()).collect();
-            let runner = Runner {
-                project: &project,
-                subject,
-                detail: Detail::Full,
-                most_workers: None,
-                rerun: &|_| None,
-            };
-            runner.run(&entries, |result| report.add(result));
-        }
+        let (project, paths, under_test) = self.open()?;
+        let plan = project.load(&paths, Hashing::Record);
+        let mut report = Report::new(&plan, under_test.iter().map(|tested| tested.name.clone()).collect());
+        let run = Run::new(&project, &plan, &under_test).with_unused_entries();
+        run.execute(&Options::all(Detail::Full), |result| report.add(result));
         Ok(report)
     }
 
     /// Acts as the `main` of a test target with `harness = false`.
     #[must_use = "return this from `main`, or a failing run will look green"]
     pub fn run(mut self) -> ExitCode {
-        // The player starts the reference node by running this same program.
-        #[cfg(feature = "live")]
-        if env::args_os()
-            .nth(1)
-            .is_some_and(|first| first == crate::suites::nps::node::player::REFERENCE_NODE)
-        {
-            return crate::suites::nps::node::reference::main(env::args().skip(2));
+        if let Some(status) = run::run_subprogram(&self.suites) {
+            return status;
         }
         let arguments = Arguments::from_args();
         if let Some(paths) = env::var_os(PATH_VARIABLE).filter(|paths| !paths.is_empty()) {
             self.paths = env::split_paths(&paths).collect();
         }
         match self.open() {
-            Ok((project, paths, subjects)) => libtest::run(&arguments, &project, &paths, &subjects),
+            Ok((project, paths, under_test)) => libtest::run(&arguments, &project, &paths, &under_test),
             Err(error) => {
                 eprintln!("error: {error}");
                 ExitCode::from(2)
@@ -109,12 +98,13 @@ impl Harness {
         }
     }
 
-    fn open(self) -> Result<(Project, Vec<PathBuf>, Vec<Subject>), SetupError> {
-        let project = Project::open(self.overrides)?;
+    pub(crate) fn open(self) -> Result<(Project, Vec<PathBuf>, Vec<ImplementationUnderTest>), SetupError> {
+        let project = Project::open(self.suites, self.overrides)?;
         let paths = if self.paths.is_empty() { project.configured_paths() } else { self.paths };
-        let names = Subject::default_names(&project, &self.implementations);
-        let subjects = names.iter().map(|name| Subject::named(&project, name, &self.implementations));
-        let subjects = subjects.collect::<Result<_, _>>()?;
-        Ok((project, paths, subjects))
+        let names = ImplementationUnderTest::default_names(&project, &self.implementations);
+        let under_test =
+            names.iter().map(|name| ImplementationUnderTest::named(&project, name, &self.implementations));
+        let under_test = under_test.collect::<Result<_, _>>()?;
+        Ok((project, paths, under_test))
     }
 }

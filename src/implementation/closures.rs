@@ -8,7 +8,7 @@ use std::{
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Answer, Implementation, Offer, Outcome, Request};
-use crate::{Invalid, Operation};
+use crate::model::{Invalid, Operation};
 
 /// An implementation made of Rust functions, one an operation. Vectors of other operations are skipped.
 pub struct Closures {
@@ -62,7 +62,7 @@ impl Closures {
             Err(panic) => {
                 let message =
                     panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-                Outcome::Error(format!("the evaluator panicked: {}", message.unwrap_or("with no message")))
+                Outcome::Crash(format!("the evaluator panicked: {}", message.unwrap_or("with no message")))
             }
         }
     }

@@ -2,18 +2,9 @@
 
 use super::{Outcome, Request};
 use crate::{
+    base::text::excerpt,
     json::{self, Raw},
-    problem::excerpt,
 };
-
-/// How the message for an `error` reply begins.
-const REPORTED: &str = "the implementation reported an error: ";
-
-/// Whether an adapter's outcome is a fault, such as a crash, a time-out or a bad reply, as opposed to
-/// anything that it replied in good form, `error` included.
-pub(crate) fn is_fault(outcome: &Outcome) -> bool {
-    matches!(outcome, Outcome::Error(why) if !why.starts_with(REPORTED))
-}
 
 /// A request as one line, without the line break.
 pub(crate) fn request_line(id: &str, request: &Request<'_>) -> String {
@@ -48,15 +39,15 @@ pub(crate) fn parse_reply(line: &str) -> Result<(String, Outcome), String> {
     // Serialisers of fixed structs write their defaults for the members that a reply does not use.
     let given = |value: &Raw<'_>| !matches!(value.text(), "null" | "false" | r#""""#);
     let outcome = match (repeated, output, unsupported.filter(given), error.filter(given)) {
-        (Some(name), ..) => Outcome::Error(format!("the reply has the duplicate key `{name}`")),
+        (Some(name), ..) => Outcome::Crash(format!("the reply has the duplicate key `{name}`")),
         (_, Some(output), None, None) => Outcome::Output(output.text().to_owned()),
         (_, output, Some(why), None) if output.filter(given).is_none() => {
             Outcome::Unsupported(why.label().into_owned())
         }
         (_, output, None, Some(why)) if output.filter(given).is_none() => {
-            Outcome::Error(format!("{REPORTED}{}", why.label()))
+            Outcome::Error(format!("the implementation reported an error: {}", why.label()))
         }
-        _ => Outcome::Error(format!(
+        _ => Outcome::Crash(format!(
             "a reply needs exactly one of `output`, `unsupported` and `error`, but was: {}",
             excerpt(line)
         )),

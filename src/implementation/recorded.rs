@@ -7,9 +7,8 @@ use std::{
 
 use super::{Answer, Implementation, Offer, Outcome, Request, protocol};
 use crate::{
-    compare,
+    base::{SetupError, text::excerpt},
     json::{self, Raw},
-    problem::{SetupError, excerpt},
 };
 
 pub(crate) struct Recorded {
@@ -23,7 +22,8 @@ pub(crate) struct Recorded {
 
 impl Recorded {
     pub fn read(name: &str, path: &Path) -> Result<Self, SetupError> {
-        let text = json::read_text(path).map_err(|error| SetupError::in_file(path, error))?;
+        let text =
+            crate::base::files::read_text(path).map_err(|error| SetupError::unreadable(path, &error))?;
         let path = path.display().to_string();
         let mut recorded =
             Self { name: name.to_owned(), path, answers: HashMap::new(), unreadable: Vec::new() };
@@ -60,7 +60,7 @@ impl Recorded {
     }
 
     /// The lines that are no reply, or that answer one of `stale`, each with what is wrong.
-    pub fn faults(&self, stale: &HashSet<&str>) -> Vec<(usize, String)> {
+    pub fn bad_lines(&self, stale: &HashSet<&str>) -> Vec<(usize, String)> {
         let message = "stale answer: no vector asks this now; answer the output of `vecrun requests` again";
         let stale =
             stale.iter().filter_map(|id| self.answers.get(*id)).map(|(line, _)| (*line, message.to_owned()));
@@ -74,7 +74,7 @@ fn agree(left: &Outcome, right: &Outcome) -> bool {
     match (left, right) {
         (Outcome::Output(left), Outcome::Output(right)) => {
             let (left, right) = (Raw::trusted(left), Raw::trusted(right));
-            left.check().is_ok() && right.check().is_ok() && compare::equal(left, right)
+            left.check().is_ok() && right.check().is_ok() && json::equal(left, right)
         }
         _ => left == right,
     }
@@ -85,14 +85,14 @@ impl Implementation for Recorded {
         &self.name
     }
 
-    fn offers(&self, operation: &str) -> Offer {
-        if crate::suites::is_live(operation) { Offer::NotOffered } else { Offer::Unknown }
+    fn offers(&self, _: &str) -> Offer {
+        Offer::Unknown
     }
 
     fn answer(&self, requests: &[Request<'_>]) -> Vec<Answer> {
         let answer = |id: String| match self.answers.get(&id) {
             Some((_, outcome)) => outcome.clone(),
-            None => Outcome::Error(format!(
+            None => Outcome::NotAsked(format!(
                 "missing answer: {} has none for request {id}; if the vector is new or has changed, answer the \
                  output of `vecrun requests` again",
                 self.path

@@ -4,19 +4,28 @@
 //! forgets positions. So serde_json only decides whether a text is JSON, and the engine then works on
 //! slices of it.
 
+mod document;
+mod equal;
 mod number;
+mod problem;
 mod raw;
-mod text;
 mod tree;
 mod write;
 
 use serde::{Deserialize, Deserializer};
 
-pub(crate) use number::same_number;
+pub(crate) use document::{Document, Span};
+pub(crate) use equal::equal;
+pub(crate) use problem::Problem;
 pub(crate) use raw::{Child, Key, Kind, Raw};
-pub(crate) use text::{decode, inputs, note_input, read_bytes, read_text};
 pub(crate) use tree::Tree;
 pub(crate) use write::quote;
+
+/// Refuses a text that is not JSON, has a duplicate key, or is nested past the limit.
+pub fn check(text: &str) -> Result<(), String> {
+    let value = Raw::parse(text).map_err(|cause| format!("not JSON: {cause}"))?;
+    value.check().map_err(|problem| problem.message)
+}
 
 /// A parser's message without its closing "at line L column C".
 pub(crate) fn without_position(error: &serde_json::Error) -> String {
@@ -26,7 +35,7 @@ pub(crate) fn without_position(error: &serde_json::Error) -> String {
 }
 
 /// Reads a member that is there as `Some`, even if it is `null`, which serde would take for absence.
-pub(crate) fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+pub fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     deserializer: D,
 ) -> Result<Option<T>, D::Error> {
     T::deserialize(deserializer).map(Some)

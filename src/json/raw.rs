@@ -5,7 +5,7 @@ use std::{borrow::Cow, collections::HashSet, fmt};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::Error};
 use serde_json::value::RawValue;
 
-use crate::{limits, problem::Problem};
+use crate::{base::limits, json::Problem};
 
 /// One JSON value, exactly as it was written, with no space around it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -255,32 +255,13 @@ fn is_separator(byte: u8) -> bool {
 #[inline]
 pub(super) fn end_of_string(bytes: &[u8], start: usize) -> usize {
     let mut at = start + 1;
-    loop {
-        // Most of a vector file is short strings, for which eight bytes a step beats a call of memchr.
-        while let Some(word) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-            let word = u64::from_le_bytes(*word);
-            let marks = first_byte_mark(word, b'"') | first_byte_mark(word, b'\\');
-            if marks != 0 {
-                at += marks.trailing_zeros() as usize / 8;
-                break;
-            }
-            at += 8;
+    while let Some(leap) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+        if bytes[at + leap] == b'"' {
+            return at + leap + 1;
         }
-        match bytes.get(at) {
-            Some(b'"') => return at + 1,
-            Some(b'\\') => at += 2,
-            Some(_) => at += 1,
-            None => return bytes.len(),
-        }
+        at += leap + 2;
     }
-}
-
-/// A word whose lowest set bit lies in the first byte of `word` that is `byte`; zero if none is.
-#[inline]
-fn first_byte_mark(word: u64, byte: u8) -> u64 {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let differences = word ^ (ONES * u64::from(byte));
-    differences.wrapping_sub(ONES) & !differences & (ONES << 7)
+    bytes.len()
 }
 
 /// The offset after the value that begins at `start`; `start` itself at a closing bracket.

@@ -6,8 +6,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::plan::Entry;
-
 /// One of several parts of a run: every `count`th case, from the `index`th on.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -27,23 +25,16 @@ impl Shard {
         (1..=self.count).contains(&self.index)
     }
 
-    /// Keeps only this part of `entries`, and returns the record of what it is a part of.
-    pub(crate) fn narrow(&self, entries: &mut Vec<Entry<'_>>) -> Self {
-        let names = entries.iter().flat_map(|entry| [entry.name(), "\n"]);
-        let selection = hex::encode(names.fold(Sha256::new(), Digest::chain_update).finalize());
-        let shard = Self { selected: entries.len(), selection, ..*self };
-        *entries = entries.iter().copied().skip(self.index - 1).step_by(self.count).collect();
-        shard
+    /// This part of the cases with these names.
+    pub(crate) fn of<'a>(&self, names: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let lines = names.clone().flat_map(|name| [name, "\n"]);
+        let selection = hex::encode(lines.fold(Sha256::new(), Digest::chain_update).finalize());
+        Self { selected: names.count(), selection, ..*self }
     }
 
     /// How many of the selected cases are this part's.
-    pub(super) fn share(&self) -> usize {
+    pub(crate) fn share(&self) -> usize {
         self.selected.saturating_sub(self.index - 1).div_ceil(self.count)
-    }
-
-    /// Faults that belong to no case, such as a known failure that names none, go to one part only.
-    pub(crate) fn reports_strays(&self) -> bool {
-        self.index == 1
     }
 }
 

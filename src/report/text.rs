@@ -3,7 +3,7 @@
 use serde_json::value::RawValue;
 
 use super::{CaseResult, Difference};
-use crate::problem::printable;
+use crate::base::text::printable;
 
 const MOST_DIFFERENCES: usize = 25;
 const MOST_REASON_LINES: usize = 60;

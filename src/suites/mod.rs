@@ -1,6 +1,6 @@
 //! The built-in suites: layouts and errata as data, and an evaluator for each operation.
 
-use crate::Operation;
+use crate::Suite;
 
 #[cfg(any(feature = "nps", feature = "meshline"))]
 pub(crate) mod address;
@@ -8,38 +8,30 @@ pub(crate) mod address;
 mod meshline;
 #[cfg(feature = "nps")]
 pub mod nps;
-#[cfg(all(test, any(feature = "nps", feature = "meshline")))]
-mod strength;
-
-/// What one protocol contributes to the engine.
-pub struct Suite {
-    /// A short name, which is also that of the suite's page of operations.
-    pub name: &'static str,
-    /// TOML documents with `[layouts.NAME]` tables, as in `runner.toml`.
-    pub layouts: &'static [&'static str],
-    /// Errata documents.
-    pub errata: &'static [&'static str],
-    /// The evaluators.
-    pub operations: fn() -> Vec<Operation>,
-}
 
 /// The suites in this build.
-pub const BUILT_IN: &[Suite] = &[
-    // These layouts suit any protocol, so every build has them.
-    Suite { name: "plain", layouts: &[include_str!("layouts.toml")], errata: &[], operations: Vec::new },
-    #[cfg(feature = "nps")]
-    nps::SUITE,
-    #[cfg(feature = "meshline")]
-    meshline::SUITE,
-    #[cfg(feature = "nps")]
-    crate::suites::nps::node::SUITE,
-];
-
-/// Whether only a player can answer `operation`. Its requests hold assertions, so they are for nobody else.
-pub(crate) fn is_live(operation: &str) -> bool {
-    const LIVE: &[&str] = &[
+pub fn built_in() -> Vec<Suite> {
+    vec![
+        // This layout suits any protocol, so every build has it.
+        Suite::new("plain").layouts(include_str!("layouts.toml")).schema(
+            "nps",
+            "vector files of the NPS layout",
+            include_str!("../../schemas/nps.schema.json"),
+        ),
         #[cfg(feature = "nps")]
-        crate::suites::nps::node::SCENARIO,
-    ];
-    LIVE.contains(&operation)
+        nps::suite(),
+        #[cfg(feature = "meshline")]
+        meshline::suite(),
+        #[cfg(feature = "nps")]
+        nps::node::suite(),
+    ]
+}
+
+/// The `vecrun` command.
+#[cfg(feature = "cli")]
+pub fn program() -> crate::cli::Program {
+    let program = built_in().into_iter().fold(crate::cli::Program::new("vecrun"), crate::cli::Program::suite);
+    #[cfg(feature = "nps")]
+    let program = nps::node::commands::add(program);
+    program
 }

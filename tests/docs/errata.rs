@@ -34,7 +34,7 @@ fn the_page_lists_every_erratum() {
 }
 
 fn lists() -> String {
-    let suite = vecrun::suites::BUILT_IN.iter().find(|suite| suite.name == "nps").unwrap();
+    let suite = vecrun::suites::built_in().into_iter().find(|suite| suite.name == "nps").unwrap();
     let mut errata: Vec<_> =
         suite.errata.iter().flat_map(|text| serde_json::from_str::<Errata>(text).unwrap().errata).collect();
     errata.sort_by(|a, b| a.case.cmp(&b.case));

@@ -9,8 +9,8 @@ use crate::common::assert_generated;
 
 #[test]
 fn each_operation_is_documented_from_its_types() {
-    for suite in suites::BUILT_IN {
-        let mut operations = (suite.operations)();
+    for suite in suites::built_in() {
+        let mut operations = suite.operations;
         operations.sort_by(|a, b| a.name().cmp(b.name()));
         if !operations.is_empty() {
             assert_generated(&format!("docs/operations/{}.md", suite.name), &page(suite.name, &operations));

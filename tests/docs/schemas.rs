@@ -88,7 +88,7 @@ fn our_configurations_and_built_in_layouts_fit_the_runner_schema() {
     for (path, text) in files("adapters", "runner.toml").into_iter().chain(files("runner.toml", "")) {
         assert_valid(&validator, &toml::from_str(&text).unwrap(), path);
     }
-    for suite in vecrun::suites::BUILT_IN {
+    for suite in vecrun::suites::built_in() {
         suite
             .layouts
             .iter()

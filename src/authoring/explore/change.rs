@@ -3,8 +3,8 @@
 use std::{collections::HashMap, rc::Rc};
 
 use crate::{
+    base::text::excerpt,
     json::{Kind, Raw, Tree, below},
-    problem::excerpt,
 };
 
 /// A value to write at a pointer, or with none, a member to drop.

@@ -3,10 +3,10 @@
 use super::{Findings, change::list};
 use crate::{
     json::{Raw, quote},
-    layout::Strictness,
+    model::Strictness,
 };
 
-/// The file has the NPS layout if that can hold the findings, and vecrun's own if not.
+/// The file has one `name` for all its vectors if that can hold the findings, and vecrun's own layout if not.
 pub(crate) fn vector_file(findings: &Findings, description: &str) -> String {
     let first = findings.groups.keys().next().map(|group| group.operation.as_str());
     let only_operation = first.filter(|first| {

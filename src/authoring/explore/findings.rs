@@ -5,7 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 use indexmap::IndexMap;
 
 use super::change::{Change, pattern};
-use crate::{json::overlap, layout::Strictness, report::Difference};
+use crate::{
+    json::overlap,
+    model::{Difference, Strictness},
+};
 
 /// Examples of one group: so many seeds, and so many variations.
 const MOST_EXAMPLES: usize = 5;

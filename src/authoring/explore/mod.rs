@@ -31,16 +31,13 @@ use self::{
     seeds::Seed,
 };
 pub(crate) use self::{file::vector_file, findings::Findings};
-use super::CaseFault;
+use super::CaseError;
 use crate::{
-    implementation::Request,
+    base::interrupt,
+    cases::Case,
     json::{self, Raw, Tree, below},
-    layout::Strictness,
-    plan::Entry,
-    process::interrupt,
-    project::Project,
-    report::Difference,
-    subject::Subject,
+    model::{Difference, Request, Strictness},
+    run::{ImplementationUnderTest, Project},
 };
 
 /// Seeds that are varied together, before more are taken up.
@@ -64,7 +61,7 @@ pub(crate) struct Exploration {
     pub differing_seeds: usize,
     /// How many other seeds there were, by the reason for not using them.
     pub unused_seeds: IndexMap<String, usize>,
-    pub faults: Vec<CaseFault>,
+    pub faults: Vec<CaseError>,
     /// Varied inputs, not counting those of shrinking.
     pub tries: usize,
     /// Those of them that the baseline rejected, or either side does not support.
@@ -73,16 +70,16 @@ pub(crate) struct Exploration {
 }
 
 /// Explores until the tries or the variations are used up, or until it is [interrupted](interrupt).
-/// `subjects` are the baseline and the other.
+/// `under_test` are the baseline and the other.
 pub(crate) fn explore<'a>(
     project: &'a Project,
-    entries: &[Entry<'a>],
-    (subjects, renew): ([Subject; 2], Renew<'a>),
+    cases: &[Case<'a>],
+    (under_test, renew): ([ImplementationUnderTest; 2], Renew<'a>),
     settings: &Settings,
     progress: &'a dyn Fn(&Exploration),
 ) -> Exploration {
     let mut explorer = Explorer {
-        pair: Pair::new(project, subjects, renew),
+        pair: Pair::new(project, under_test, renew),
         schedule: Schedule::new(settings.seed),
         relevance: HashMap::new(),
         seen: HashSet::new(),
@@ -90,7 +87,7 @@ pub(crate) fn explore<'a>(
         progress,
         result: Exploration::default(),
     };
-    for cohort in seeds::in_turns(entries, COHORT, &mut explorer.schedule.rng).chunks(COHORT) {
+    for cohort in seeds::in_turns(project, cases, COHORT, &mut explorer.schedule.rng).chunks(COHORT) {
         explorer.take_up(project, cohort);
         if !explorer.try_all(Schedule::next_single) {
             return explorer.result;
@@ -120,11 +117,11 @@ struct Disagreement {
 
 impl<'a> Explorer<'a> {
     /// Asks about seeds as they are, and schedules those that are worth varying.
-    fn take_up(&mut self, project: &Project, entries: &[Entry<'a>]) {
+    fn take_up(&mut self, project: &Project, cases: &[Case<'a>]) {
         let mut seeds = Vec::new();
-        for entry in entries {
-            match Seed::of(project, *entry) {
-                Ok(Some(seed)) => match self.reason_to_leave_out(entry, &seed) {
+        for case in cases {
+            match Seed::of(project, *case) {
+                Ok(Some(seed)) => match self.reason_to_leave_out(case, &seed) {
                     Some(reason) => {
                         // Nor is it to come back as a variation of another seed.
                         self.is_new(&seed.request(&[]));
@@ -179,8 +176,8 @@ impl<'a> Explorer<'a> {
     }
 
     /// Why a difference on this seed, or near it, would be no news.
-    fn reason_to_leave_out(&self, entry: &Entry<'_>, seed: &Seed<'_>) -> Option<String> {
-        let known = self.pair.known_to_fail(entry.name()).map(|name| format!("a known failure of `{name}`"));
+    fn reason_to_leave_out(&self, case: &Case<'_>, seed: &Seed<'_>) -> Option<String> {
+        let known = self.pair.known_to_fail(case.name()).map(|name| format!("a known failure of `{name}`"));
         known.or_else(|| seed.has_alternatives.then(|| "the layout accepts several outputs".to_owned()))
     }
 
@@ -221,7 +218,7 @@ impl<'a> Explorer<'a> {
     }
 
     fn learn(&mut self, candidate: Candidate, input: String, trial: Trial) {
-        if matches!(&trial, Trial::Dropped(why) if why.message == interrupt::REASON) {
+        if matches!(trial, Trial::Dropped(_)) && interrupt::is_requested() {
             return;
         }
         self.result.tries += 1;

@@ -2,33 +2,26 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::value::RawValue;
-
 use crate::{
-    compare,
-    implementation::{Answer, Outcome, Request, protocol},
-    json::{self, Raw, Tree},
-    judge,
-    layout::Strictness,
-    process::interrupt,
-    project::Project,
-    report::Difference,
-    resolve::Expectation,
-    subject::Subject,
+    base::interrupt,
+    json::Tree,
+    judge::{self, Signatures, compare},
+    model::{Answer, Difference, Expectation, Outcome, Request, Strictness},
+    run::{ImplementationUnderTest, Project, ask},
 };
 
 /// The bounds on the wait for a reply, once the seeds have shown how long one takes.
-const PATIENCE: (Duration, Duration) = (Duration::from_millis(500), Duration::from_secs(10));
+const TIMEOUT: (Duration, Duration) = (Duration::from_millis(500), Duration::from_secs(10));
 
 /// Makes the baseline and the other implementation anew, with this time-out.
-pub(crate) type Renew<'a> = &'a mut dyn FnMut(Duration) -> Option<[Subject; 2]>;
+pub(crate) type Renew<'a> = &'a mut dyn FnMut(Duration) -> Option<[ImplementationUnderTest; 2]>;
 
 pub(super) struct Pair<'a> {
     project: &'a Project,
-    subjects: [Subject; 2],
+    under_test: [ImplementationUnderTest; 2],
     renew: Renew<'a>,
     /// Set once the seeds have been answered.
-    patience: Option<Duration>,
+    timeout: Option<Duration>,
 }
 
 /// What came of one input.
@@ -62,8 +55,8 @@ impl Trial {
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(project: &'a Project, subjects: [Subject; 2], renew: Renew<'a>) -> Self {
-        Self { project, subjects, renew, patience: None }
+    pub fn new(project: &'a Project, under_test: [ImplementationUnderTest; 2], renew: Renew<'a>) -> Self {
+        Self { project, under_test, renew, timeout: None }
     }
 
     /// Like [`Pair::ask`]. The first call also shortens the time-out to suit the implementations, so that
@@ -71,10 +64,10 @@ impl<'a> Pair<'a> {
     pub fn ask_seeds(&mut self, requests: &[Request<'_>], strictness: &[Strictness]) -> Vec<Trial> {
         let started = Instant::now();
         let trials = self.ask(requests, strictness);
-        if self.patience.is_none() && trials.iter().any(|trial| matches!(trial, Trial::Compared(..))) {
+        if self.timeout.is_none() && trials.iter().any(|trial| matches!(trial, Trial::Compared(..))) {
             // In tenths of a second, since messages show it.
-            let tenths = (started.elapsed() * 4).clamp(PATIENCE.0, PATIENCE.1).as_millis().div_ceil(100);
-            self.patience = Some(Duration::from_millis(100) * tenths as u32);
+            let tenths = (started.elapsed() * 4).clamp(TIMEOUT.0, TIMEOUT.1).as_millis().div_ceil(100);
+            self.timeout = Some(Duration::from_millis(100) * tenths as u32);
             self.restart();
         }
         trials
@@ -94,18 +87,20 @@ impl<'a> Pair<'a> {
             let unobservable: Vec<_> = unobservable.cloned().collect();
             let is_fault =
                 self.is_fault(0, &baseline) || other.as_ref().is_some_and(|other| self.is_fault(1, other));
-            match (baseline.outcome, other.map(|other| other.outcome)) {
-                (Outcome::Output(expected), Some(Outcome::Output(actual))) => {
-                    self.compare(request, *strictness, expected, &actual, &unobservable)
+            let cause = |why: &str| Cause { message: why.to_owned(), is_fault };
+            match (baseline.outcome.output(), other.as_ref().map(|other| &other.outcome)) {
+                (Err(why), _) => Trial::Dropped(cause(why)),
+                (Ok(_), None) => unreachable!("each request has an answer"),
+                (Ok(_), Some(Outcome::Unsupported(why))) => Trial::Dropped(cause(why)),
+                (Ok(_), Some(Outcome::NotAsked(why))) if interrupt::is_requested() => {
+                    Trial::Dropped(cause(why))
                 }
-                (_, Some(Outcome::Error(message))) if message != interrupt::REASON => {
-                    Trial::Erred(Cause { message, is_fault })
-                }
-                (Outcome::Error(why) | Outcome::Unsupported(why), _)
-                | (_, Some(Outcome::Error(why) | Outcome::Unsupported(why))) => {
-                    Trial::Dropped(Cause { message: why, is_fault })
-                }
-                (Outcome::Output(_), None) => unreachable!("each request has an answer"),
+                (Ok(expected), Some(other)) => match other.output() {
+                    Ok(actual) => {
+                        self.compare(request, *strictness, expected.to_owned(), actual, &unobservable)
+                    }
+                    Err(why) => Trial::Erred(cause(why)),
+                },
             }
         };
         requests.iter().zip(strictness).zip(baselines).map(trial).collect()
@@ -119,50 +114,33 @@ impl<'a> Pair<'a> {
         actual: &str,
         unobservable: &[String],
     ) -> Trial {
-        let mut differences = match (judge::checked(&expected), judge::checked(actual)) {
-            (Ok(value), Ok(actual)) => {
-                compare::differences(&Expectation::new(Tree::Text(value), strictness), actual)
-            }
+        let is_random = self.under_test.iter().any(|tested| tested.random_signatures);
+        let signer = self.project.reference.get(&request.operation).filter(|_| is_random);
+        let signatures = signer.map_or(Signatures::Fixed, Signatures::RandomBesideBaseline);
+        let differences = match (judge::checked(&expected), judge::checked(actual)) {
+            (Ok(value), Ok(actual)) => compare::answer(
+                request,
+                &Expectation::new(Tree::Text(value), strictness),
+                actual,
+                unobservable,
+                signatures,
+            ),
             (Err(cause), _) => return Trial::Dropped(Cause::bad_output(&cause)),
             (_, Err(cause)) => return Trial::Erred(Cause::bad_output(&cause)),
         };
-        differences.retain(|difference| {
-            !self.is_only_the_nonce(request, difference)
-                && !unobservable.iter().any(|pointer| json::is_within(&difference.pointer, pointer))
-        });
         Trial::Compared(expected, differences)
-    }
-
-    /// Two random signatures differ only if the baseline's verifies and the other's does not. A varied
-    /// input may hold keys that do not match, and then neither can.
-    fn is_only_the_nonce(
-        &self,
-        request: &Request<'_>,
-        Difference { pointer, expected, actual }: &Difference,
-    ) -> bool {
-        let is_random = self.subjects.iter().any(|subject| subject.random_signatures);
-        let signer = self
-            .project
-            .reference
-            .get(&request.operation)
-            .filter(|operation| is_random && operation.has_signature(pointer));
-        let verifies = |value: &Option<Box<RawValue>>| {
-            let signature = Raw::trusted(value.as_ref()?.get()).string()?;
-            Some(signer?.verifies(pointer, &request.input, &signature))
-        };
-        matches!((verifies(expected), verifies(actual)), (Some(false), Some(_)) | (Some(true), Some(true)))
     }
 
     /// An adapter is given up after a few faults, so only the first is sure to be its request's own. The
     /// others are asked again one by one, and no adapter is kept after a fault.
     fn answers(&mut self, side: usize, requests: &[Request<'_>]) -> Vec<Answer> {
-        let mut answers = crate::authoring::ask(&self.subjects[side], requests);
+        let mut answers = ask::all(&self.under_test[side], requests);
         let faults: Vec<_> = (0..answers.len()).filter(|at| self.is_fault(side, &answers[*at])).collect();
         if faults.is_empty() || !self.restart() {
             return answers;
         }
         for &at in &faults[1..] {
-            answers[at] = crate::authoring::ask(&self.subjects[side], &requests[at..=at]).remove(0);
+            answers[at] = ask::all(&self.under_test[side], &requests[at..=at]).remove(0);
             if self.is_fault(side, &answers[at]) && !self.restart() {
                 break;
             }
@@ -171,19 +149,19 @@ impl<'a> Pair<'a> {
     }
 
     fn is_fault(&self, side: usize, answer: &Answer) -> bool {
-        !self.subjects[side].is_reference()
-            && protocol::is_fault(&answer.outcome)
+        !self.under_test[side].is_reference()
+            && matches!(answer.outcome, Outcome::Crash(_) | Outcome::NotAsked(_))
             && !interrupt::is_requested()
     }
 
     /// The name of an implementation that is known to fail `case`.
     pub fn known_to_fail(&self, case: &str) -> Option<&str> {
-        let subject = self.subjects.iter().find(|subject| subject.known_failures.get(case).is_some())?;
-        Some(&subject.name)
+        let tested = self.under_test.iter().find(|tested| tested.known_failures.get(case).is_some())?;
+        Some(&tested.name)
     }
 
     /// An implementation that has yet to answer a seed is not worth it.
     fn restart(&mut self) -> bool {
-        self.patience.and_then(&mut self.renew).map(|subjects| self.subjects = subjects).is_some()
+        self.timeout.and_then(&mut self.renew).map(|under_test| self.under_test = under_test).is_some()
     }
 }

@@ -5,8 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::change::pattern;
 use crate::{
     json::{Kind, Tree, below, overlap},
-    layout::Strictness,
-    report::Difference,
+    model::{Difference, Strictness},
 };
 
 /// What the seeds of one operation tell about its output. Places are [patterns](pattern).

@@ -8,12 +8,11 @@ use super::{
     variations::Variation,
 };
 use crate::{
-    authoring::CaseFault,
-    implementation::Request,
+    authoring::CaseError,
+    cases::{Case, NoRequest},
     json::{self, Raw},
-    layout::Strictness,
-    plan::{Entry, NoRequest},
-    project::Project,
+    model::{Request, Strictness},
+    run::Project,
 };
 
 pub(super) struct Seed<'a> {
@@ -43,11 +42,11 @@ pub(super) struct Site {
 
 impl<'a> Seed<'a> {
     /// None for a case that is disabled.
-    pub fn of(project: &Project, entry: Entry<'a>) -> Result<Option<Self>, Vec<CaseFault>> {
-        let (resolved, (vector, _)) = match (entry.resolve(), entry.vector()) {
-            (Ok(resolved), Some(vector)) => (resolved, vector),
+    pub fn of(project: &Project, case: Case<'a>) -> Result<Option<Self>, Vec<CaseError>> {
+        let (resolved, (place, _)) = match (case.resolve(), case.place()) {
+            (Ok(resolved), Some(place)) => (resolved, place),
             (Err(NoRequest::Broken(faults)), _) => {
-                return Err(faults.into_iter().map(|fault| CaseFault::new(entry, fault)).collect());
+                return Err(faults.into_iter().map(|fault| CaseError::new(case, fault)).collect());
             }
             _ => return Ok(None),
         };
@@ -60,10 +59,10 @@ impl<'a> Seed<'a> {
             expected.values.retain(|value| !unchecked.iter().any(|pointer| json::is_within(value, pointer)));
         }
         Ok(Some(Self {
-            name: entry.name().split_once("::").map_or(entry.name(), |(_, name)| name),
-            operation: &vector.operation,
+            name: case.name().split_once("::").map_or(case.name(), |(_, name)| name),
+            operation: &place.operation,
             input: resolved.request.input,
-            strictness: vector.section.strictness,
+            strictness: place.section.strictness,
             output: String::new(),
             excused: expected.choices.clone(),
             expected,
@@ -89,17 +88,22 @@ impl<'a> Seed<'a> {
 
 /// The cases in the order in which to explore them: the operations take turns, so that a short run on
 /// many vectors reaches each. Live scenarios are left out, as a changed one could do anything.
-pub(super) fn in_turns<'a>(entries: &[Entry<'a>], cohort: usize, rng: &mut fastrand::Rng) -> Vec<Entry<'a>> {
+pub(super) fn in_turns<'a>(
+    project: &Project,
+    cases: &[Case<'a>],
+    cohort: usize,
+    rng: &mut fastrand::Rng,
+) -> Vec<Case<'a>> {
     let mut by_operation = IndexMap::<_, Vec<_>>::new();
-    entries.iter().for_each(|entry| by_operation.entry(entry.operation()).or_default().push(*entry));
-    by_operation.retain(|operation, _| !operation.is_some_and(crate::suites::is_live));
+    cases.iter().for_each(|case| by_operation.entry(case.operation()).or_default().push(*case));
+    by_operation.retain(|operation, _| !operation.is_some_and(|operation| project.is_live(operation)));
     let mut turns = Vec::new();
     for mut alike in by_operation.into_values() {
-        if entries.len() > cohort {
+        if cases.len() > cohort {
             rng.shuffle(&mut alike);
         }
         turns.extend(alike.into_iter().enumerate());
     }
     turns.sort_by_key(|(turn, _)| *turn);
-    turns.into_iter().map(|(_, entry)| entry).collect()
+    turns.into_iter().map(|(_, case)| case).collect()
 }

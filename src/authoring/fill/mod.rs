@@ -10,15 +10,14 @@ mod wanted;
 
 use std::collections::HashMap;
 
-use self::wanted::{Draft, Habits, Writes};
-use super::{CaseFault, unread::InputSchemas};
+use self::wanted::{Draft, FieldUsage, Writes};
+use super::{CaseError, unread::InputSchemas};
 use crate::{
-    implementation::{Answer, Outcome, Request},
-    judge::{self, Judge},
-    parallel,
-    plan::{Entry, Hashing, NoRequest, VectorFile},
-    problem::excerpt,
-    report::Status,
+    base::{parallel, text::excerpt},
+    cases::{Case, Hashing, NoRequest, VectorFile},
+    judge,
+    model::{Answer, Outcome, Request, Status},
+    run::{self, ImplementationUnderTest, Project, ask},
 };
 
 /// The longest chain of expectations that are input to one another.
@@ -53,33 +52,34 @@ struct Progress {
 
 /// Fills `file`, whose content is `bytes`. Every case that gets new values passes with them.
 pub(crate) fn fill(
-    judge: &Judge<'_>,
+    project: &Project,
+    tested: &ImplementationUnderTest,
     file: &VectorFile<'_>,
     bytes: Vec<u8>,
     options: Options,
-) -> Result<Filled, Vec<CaseFault>> {
-    let originals: Vec<_> = file.entries().collect();
-    let filler = Filler { judge, habits: Habits::of(&originals), options };
+) -> Result<Filled, Vec<CaseError>> {
+    let originals: Vec<_> = file.cases().collect();
+    let filler = Filler { project, tested, usage: FieldUsage::of(&originals), options };
     let mut progress: Vec<_> = originals.iter().map(|_| Progress::default()).collect();
     let mut latest: Option<VectorFile<'_>> = None;
     let mut changed = None;
     for _ in 0..MOST_ROUNDS {
         let current = latest.as_ref().unwrap_or(file);
-        let by_name: HashMap<_, _> = current.entries().map(|entry| (entry.name(), entry)).collect();
+        let by_name: HashMap<_, _> = current.cases().map(|case| (case.name(), case)).collect();
         let mut faults = Vec::new();
         for (originals, progress) in originals.chunks(BATCH).zip(progress.chunks_mut(BATCH)) {
-            let pair = |original: &Entry<'_>| by_name.get(original.name()).copied();
+            let pair = |original: &Case<'_>| by_name.get(original.name()).copied();
             let cases: Vec<_> = originals
                 .iter()
-                .map(|original| Case { original: *original, current: pair(original) })
+                .map(|original| Versions { original: *original, current: pair(original) })
                 .collect();
             filler.advance(&cases, progress, &mut faults);
         }
         changed = progress.iter().position(|case| case.has_changed);
         let Some(document) = file.document.as_ref().filter(|_| changed.is_some()) else {
             let filled = originals.iter().zip(&progress).filter(|(_, case)| !case.writes.is_empty());
-            let schemas = InputSchemas::new(judge.project);
-            faults.extend(filled.clone().flat_map(|(entry, _)| unread_members(&schemas, *entry)));
+            let schemas = InputSchemas::new(project);
+            faults.extend(filled.clone().flat_map(|(case, _)| unread_members(&schemas, *case)));
             if !faults.is_empty() {
                 return Err(faults);
             }
@@ -90,20 +90,21 @@ pub(crate) fn fill(
         };
         let text = splice::apply(document, progress.iter().flat_map(|case| case.writes.values().flatten()));
         let (label, path) = (file.label.clone(), file.path.clone());
-        latest = Some(VectorFile::from_bytes(judge.project, label, path, text.into_bytes(), Hashing::Skip));
+        latest =
+            Some(VectorFile::from_bytes(&project.layouts, label, path, text.into_bytes(), Hashing::Skip));
     }
     let message = format!(
         "this expectation is also input, and still changes after {MOST_ROUNDS} rounds; if the implementation \
          signs with random nonces, give `--random-signatures`"
     );
-    Err(changed.map(|position| CaseFault::of_case(originals[position], message)).into_iter().collect())
+    Err(changed.map(|position| CaseError::of_case(originals[position], message)).into_iter().collect())
 }
 
 /// With one of these, the answer is to another question than the author meant.
-fn unread_members(schemas: &InputSchemas<'_>, entry: Entry<'_>) -> Vec<CaseFault> {
-    let Ok(resolved) = entry.resolve() else { return Vec::new() };
+fn unread_members(schemas: &InputSchemas<'_>, case: Case<'_>) -> Vec<CaseError> {
+    let Ok(resolved) = case.resolve() else { return Vec::new() };
     let problems = schemas.unread_members(&resolved.request.operation, &resolved.input);
-    problems.iter().map(|problem| CaseFault::new(entry, entry.fault(problem))).collect()
+    problems.iter().map(|problem| CaseError::new(case, case.error_at(problem))).collect()
 }
 
 /// `text` in the encoding of `original`, and with its byte order mark.
@@ -121,14 +122,14 @@ fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
 }
 
 /// One case in the author's text, which says what is missing, and in the latest, which says what to ask.
-struct Case<'a> {
-    original: Entry<'a>,
-    current: Option<Entry<'a>>,
+struct Versions<'a> {
+    original: Case<'a>,
+    current: Option<Case<'a>>,
 }
 
 /// A case that its answer may change.
 struct Question<'a> {
-    entry: Entry<'a>,
+    case: Case<'a>,
     request: Request<'a>,
     id: String,
     /// Whether the case can be judged as it stands.
@@ -136,14 +137,15 @@ struct Question<'a> {
 }
 
 struct Filler<'a> {
-    judge: &'a Judge<'a>,
-    habits: Habits,
+    project: &'a Project,
+    tested: &'a ImplementationUnderTest,
+    usage: FieldUsage,
     options: Options,
 }
 
 impl Filler<'_> {
     /// Takes cases through one round.
-    fn advance(&self, cases: &[Case<'_>], progress: &mut [Progress], faults: &mut Vec<CaseFault>) {
+    fn advance(&self, cases: &[Versions<'_>], progress: &mut [Progress], faults: &mut Vec<CaseError>) {
         let mut open = Vec::new();
         let mut positions = 0..;
         parallel::each_in_order(
@@ -161,7 +163,7 @@ impl Filler<'_> {
         };
         let new: Vec<_> = open.iter().filter(is_new).collect();
         let requests: Vec<_> = new.iter().map(|(_, question)| question.request.clone()).collect();
-        for ((position, question), answer) in new.into_iter().zip(super::ask(self.judge.subject, &requests)) {
+        for ((position, question), answer) in new.into_iter().zip(ask::all(self.tested, &requests)) {
             progress[*position].asked = Some((question.id.clone(), answer));
         }
 
@@ -172,7 +174,7 @@ impl Filler<'_> {
         parallel::each_in_order(&open, settle, |outcome| outcomes.push(outcome));
         progress.iter_mut().for_each(|case| case.has_changed = false);
         for (position, (writes, fault)) in outcomes {
-            faults.extend(fault.map(|message| CaseFault::of_case(cases[position].original, message)));
+            faults.extend(fault.map(|message| CaseError::of_case(cases[position].original, message)));
             if let Some(writes) = writes {
                 progress[position].has_changed = writes != progress[position].writes;
                 progress[position].writes = writes;
@@ -180,26 +182,26 @@ impl Filler<'_> {
         }
     }
 
-    fn draft<'a>(&self, original: Entry<'a>) -> Option<Draft<'a, '_>> {
-        let (vector, scope) = original.vector()?;
+    fn draft<'a>(&self, original: Case<'a>) -> Option<Draft<'a, '_>> {
+        let (place, scope) = original.place()?;
         scope.checked_fields().ok()?;
-        Some(Draft { scope, section: vector.section, habits: &self.habits, options: self.options })
+        Some(Draft { scope, section: place.section, usage: &self.usage, options: self.options })
     }
 
     /// What to ask for a case, if there is reason to.
-    fn question<'a>(&self, case: &Case<'a>) -> Result<Option<Question<'a>>, Vec<CaseFault>> {
-        let &Case { original, current } = case;
+    fn question<'a>(&self, case: &Versions<'a>) -> Result<Option<Question<'a>>, Vec<CaseError>> {
+        let &Versions { original, current } = case;
         let fault =
-            |message: &str| CaseFault::of_case(original, format!("once the file is filled, {message}"));
-        let entry = current.ok_or_else(|| vec![fault("this case is no longer in it")])?;
-        let resolved = match entry.resolve() {
+            |message: &str| CaseError::of_case(original, format!("once the file is filled, {message}"));
+        let case = current.ok_or_else(|| vec![fault("this case is no longer in it")])?;
+        let resolved = match case.resolve() {
             Ok(resolved) => resolved,
             Err(NoRequest::Disabled(_)) => return Ok(None),
             // Positions in the latest text would mean nothing to the author.
             Err(NoRequest::Broken(faults)) => {
                 return Err(match original.resolve() {
                     Err(NoRequest::Broken(own)) => {
-                        own.into_iter().map(|own| CaseFault::new(original, own)).collect()
+                        own.into_iter().map(|own| CaseError::new(original, own)).collect()
                     }
                     _ => faults.iter().map(|new| fault(&new.message)).collect(),
                 });
@@ -209,11 +211,11 @@ impl Filler<'_> {
         let expectation = resolved.expectation.ok();
         // An erratum is tied to the vector as it is written.
         let has_erratum =
-            || expectation.as_ref().is_some_and(|e| self.judge.project.errata.get(&request, e).is_some());
+            || expectation.as_ref().is_some_and(|e| self.project.errata.get(&request, e).is_some());
         let is_open = expectation.is_none() || self.draft(original).is_some_and(|draft| draft.is_open());
         let is_asked = is_open && !has_erratum();
         Ok(is_asked.then(|| Question {
-            entry,
+            case,
             id: request.id(),
             request,
             has_expectation: expectation.is_some(),
@@ -223,7 +225,7 @@ impl Filler<'_> {
     /// The writes that a case's answer calls for, and what is wrong if this round proves to be the last.
     fn settle(
         &self,
-        original: Entry<'_>,
+        original: Case<'_>,
         question: &Question<'_>,
         progress: &Progress,
     ) -> (Option<Writes>, Option<String>) {
@@ -236,17 +238,17 @@ impl Filler<'_> {
                 return (None, None);
             }
             Outcome::Unsupported(why) => Err(format!("{why}; choose another with `--impl` or `--impl-cmd`")),
-            Outcome::Error(why) => Err(why.clone()),
+            Outcome::Error(why) | Outcome::Crash(why) | Outcome::NotAsked(why) => Err(why.clone()),
         };
         let output = match output {
             Ok(output) => output,
             Err(why) => return (None, Some(format!("no answer: {why}"))),
         };
-        let judge = self.judge;
-        let verdict = match question.has_expectation.then(|| judge.prepare(question.entry)) {
-            Some(Ok((request, standard))) => Some(judge.decide(&request, &standard, answer)),
-            _ => None,
-        };
+        let verdict =
+            match question.has_expectation.then(|| run::prepare(self.project, self.tested, question.case)) {
+                Some(Ok((request, judge))) => Some(judge.decide(&request, answer)),
+                _ => None,
+            };
         let differences = verdict.as_ref().map_or(&[][..], |verdict| &verdict.differences);
         // The answer may be one of the others that the case accepts, and is then no guide to the first.
         let has_choice = || {

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 
 use super::splice::{Splice, Token};
 use crate::{
-    compare::equal,
-    document::Document,
-    json::{self, Key, Kind, Raw},
-    layout::{Field, Source, Step},
-    resolve::Scope,
+    cases::{
+        layout::{Field, Source, Step},
+        resolve::Scope,
+    },
+    json::equal,
+    json::{self, Document, Key, Kind, Raw},
 };
 
 /// Where a file holds, or would hold, one expected value.

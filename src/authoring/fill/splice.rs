@@ -5,10 +5,7 @@ use std::{borrow::Cow, ops::Range};
 use indexmap::IndexMap;
 
 use super::style::{Style, indentation, is_flat_list, is_spread};
-use crate::{
-    document::{Document, Span},
-    json::{self, Child, Kind, Raw, Tree},
-};
+use crate::json::{self, Child, Document, Kind, Raw, Span, Tree};
 
 /// A member's name or an item's position. It decides whether a new container is an object or an array.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,9 +1,6 @@
 //! How a file is laid out, so that new values look like the old ones.
 
-use crate::{
-    document::Document,
-    json::{Child, Key, Kind, Raw},
-};
+use crate::json::{Child, Document, Key, Kind, Raw};
 
 /// How many values of a file are looked at to learn its style.
 const SAMPLE: usize = 2000;

@@ -10,13 +10,14 @@ use super::{
     splice::Splice,
 };
 use crate::{
-    compare::equal,
-    document::Document,
-    json::{self, Kind, Raw},
-    layout::{Field, Section, Source, Step, Strictness},
-    plan::Entry,
-    report::Difference,
-    resolve::{Found, Scope},
+    cases::{
+        Case,
+        layout::{Field, Section, Source, Step},
+        resolve::{Found, Scope},
+    },
+    json::equal,
+    json::{self, Document, Kind, Raw},
+    model::{Difference, Strictness},
 };
 
 /// The splices of one case, by their place in the output.
@@ -25,7 +26,10 @@ pub(super) type Writes = IndexMap<String, Vec<Splice>>;
 /// Under subset comparison a case may leave a field out on purpose. That is taken to be so where most
 /// of a section's cases do without it, unless none has a field whose very name says that it is expected.
 #[derive(Default)]
-pub(super) struct Habits(HashMap<usize, Tally>);
+pub(super) struct FieldUsage(HashMap<FieldId, Tally>);
+
+/// A section's position in its layout, and a field's among those that it expects.
+type FieldId = (usize, usize);
 
 #[derive(Default)]
 struct Tally {
@@ -35,18 +39,18 @@ struct Tally {
     blank: usize,
 }
 
-impl Habits {
-    pub fn of(entries: &[Entry<'_>]) -> Self {
-        let mut habits = Self::default();
+impl FieldUsage {
+    pub fn of(cases: &[Case<'_>]) -> Self {
+        let mut usage = Self::default();
         let has_choice =
             |section: &Section| section.strictness == Strictness::Subset && section.expected.len() > 1;
-        for (vector, scope) in entries.iter().filter_map(|entry| entry.vector()) {
-            if !has_choice(vector.section) {
+        for (place, scope) in cases.iter().filter_map(|case| case.place()) {
+            if !has_choice(place.section) {
                 continue;
             }
-            let is_blank = is_blank(&scope, vector.section);
-            for field in &vector.section.expected {
-                let tally = habits.0.entry(address(field)).or_default();
+            let is_blank = is_blank(&scope, place.section);
+            for (position, field) in place.section.expected.iter().enumerate() {
+                let tally = usage.0.entry((place.section.position, position)).or_default();
                 match is_written(&scope, field) {
                     true => tally.with += 1,
                     false if is_blank => tally.blank += 1,
@@ -54,20 +58,16 @@ impl Habits {
                 }
             }
         }
-        habits
+        usage
     }
 
-    fn leave_out(&self, field: &Field) -> bool {
-        let Some(&Tally { with, without, blank }) = self.0.get(&address(field)) else { return false };
+    fn leave_out(&self, id: FieldId, field: &Field) -> bool {
+        let Some(&Tally { with, without, blank }) = self.0.get(&id) else { return false };
         let name = field.selector().and_then(|selector| selector.steps.iter().rev().find_map(Step::name));
         let is_overlooked =
             with == 0 && (without == 1 || name.is_some_and(|name| name.starts_with("expect")));
         with + blank < without && !is_overlooked
     }
-}
-
-fn address(field: &Field) -> usize {
-    std::ptr::from_ref(field).addr()
 }
 
 fn is_written(scope: &Scope<'_>, field: &Field) -> bool {
@@ -93,7 +93,7 @@ fn is_blank(scope: &Scope<'_>, section: &Section) -> bool {
 pub(super) struct Draft<'a, 'c> {
     pub scope: Scope<'a>,
     pub section: &'a Section,
-    pub habits: &'c Habits,
+    pub usage: &'c FieldUsage,
     pub options: Options,
 }
 
@@ -131,8 +131,9 @@ impl<'a> Draft<'a, '_> {
             if is_overridden {
                 continue;
             }
-            let is_left_out =
-                is_subset && self.habits.leave_out(field) && !is_blank(&self.scope, self.section);
+            let is_left_out = is_subset
+                && self.usage.leave_out((self.section.position, position), field)
+                && !is_blank(&self.scope, self.section);
             // A default is an expectation like any other, which only `--replace` may change.
             let keeps_default = !self.options.replace
                 && rivals(&fields[..position]).any(|shared| matches!(shared.source, Source::Implied(_)));

@@ -3,14 +3,12 @@
 use sha2::{Digest, Sha256};
 
 use crate::{
-    authoring::CaseFault,
-    compare,
-    implementation::Request,
+    authoring::CaseError,
+    base::parallel,
+    cases::Case,
     json::{self, Kind, Raw, Tree},
-    layout::Strictness,
-    parallel,
-    plan::Entry,
-    resolve::Expectation,
+    judge::compare,
+    model::{Expectation, Request, Strictness},
 };
 
 /// Each case is held against at most this many different expectations of its input, which agree among
@@ -49,7 +47,7 @@ fn write_sorted(value: Raw<'_>, out: &mut String) {
 }
 
 /// A fault for each case that contradicts an earlier one.
-pub(super) fn find(mut questions: Vec<(Question, Entry<'_>)>) -> Vec<CaseFault> {
+pub(super) fn find(mut questions: Vec<(Question, Case<'_>)>) -> Vec<CaseError> {
     questions.sort_by(|a, b| a.0.cmp(&b.0));
     let repeats: Vec<_> = questions.chunk_by(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1).collect();
     let mut faults = Vec::new();
@@ -57,11 +55,11 @@ pub(super) fn find(mut questions: Vec<(Question, Entry<'_>)>) -> Vec<CaseFault> 
     faults
 }
 
-fn among(alike: &[(Question, Entry<'_>)]) -> Vec<CaseFault> {
-    let mut witnesses: Vec<(Entry<'_>, Expectation<'_>, String)> = Vec::new();
+fn among(alike: &[(Question, Case<'_>)]) -> Vec<CaseError> {
+    let mut witnesses: Vec<(Case<'_>, Expectation<'_>, String)> = Vec::new();
     let mut faults = Vec::new();
-    for (_, entry) in alike {
-        let Some(expectation) = entry.resolve().ok().and_then(|resolved| resolved.expectation.ok()) else {
+    for (_, case) in alike {
+        let Some(expectation) = case.resolve().ok().and_then(|resolved| resolved.expectation.ok()) else {
             continue;
         };
         let outputs: Vec<_> = Side::each(&expectation).map(|side| side.value.compact()).collect();
@@ -80,9 +78,9 @@ fn among(alike: &[(Question, Entry<'_>)]) -> Vec<CaseFault> {
             let message = format!(
                 "the case at {place} has the same input but expects another {what}; correct one of the two"
             );
-            faults.push(CaseFault::of_case(*entry, message));
+            faults.push(CaseError::of_case(*case, message));
         } else if witnesses.len() < MOST_WITNESSES {
-            witnesses.push((*entry, expectation, text));
+            witnesses.push((*case, expectation, text));
         }
     }
     faults
@@ -135,7 +133,7 @@ fn clash<'a>(mut left: Side<'a>, mut right: Side<'a>) -> Option<String> {
         Some(json::below("", token) + &rest)
     };
     match (left.value, right.value) {
-        (Tree::Text(ours), Tree::Text(theirs)) => here(compare::equal(ours, theirs)),
+        (Tree::Text(ours), Tree::Text(theirs)) => here(json::equal(ours, theirs)),
         (Tree::Array(ours), Tree::Array(theirs)) if ours.len() == theirs.len() => {
             let mut pairs = ours.into_iter().zip(theirs).enumerate();
             pairs

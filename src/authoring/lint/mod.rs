@@ -6,16 +6,13 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::{CaseFault, nearest, unread::InputSchemas};
+use super::{CaseError, nearest, unread::InputSchemas};
 use crate::{
-    json::{Raw, Tree},
+    base::parallel,
+    cases::{Case, NoRequest, layout::OperationName, resolve::Resolved},
+    json::{Problem, Raw, Tree},
     judge,
-    layout::OperationName,
-    parallel,
-    plan::{Entry, NoRequest},
-    problem::Problem,
-    project::Project,
-    resolve::Resolved,
+    run::Project,
 };
 
 /// The kinds of fault.
@@ -35,20 +32,20 @@ pub(crate) enum Rule {
 #[derive(Debug)]
 pub(crate) struct Finding {
     pub rule: Rule,
-    pub fault: CaseFault,
+    pub fault: CaseError,
 }
 
-/// Every fault in `entries`, once each, in file order.
-pub(crate) fn lint(project: &Project, entries: &[Entry<'_>]) -> Vec<Finding> {
-    let mut findings = misspelt_operations(project, entries);
+/// Every fault in `cases`, once each, in file order.
+pub(crate) fn lint(project: &Project, cases: &[Case<'_>]) -> Vec<Finding> {
+    let mut findings = misspelt_operations(project, cases);
     let schemas = InputSchemas::new(project);
-    let mut questions = Vec::with_capacity(entries.len());
+    let mut questions = Vec::with_capacity(cases.len());
     parallel::each_in_order(
-        entries,
-        |entry| (*entry, inspect(project, &schemas, *entry)),
-        |(entry, (found, question))| {
+        cases,
+        |case| (*case, inspect(project, &schemas, *case)),
+        |(case, (found, question))| {
             findings.extend(found);
-            questions.extend(question.map(|question| (question, entry)));
+            questions.extend(question.map(|question| (question, case)));
         },
     );
     findings
@@ -67,10 +64,10 @@ pub(crate) fn lint(project: &Project, entries: &[Entry<'_>]) -> Vec<Finding> {
 fn inspect(
     project: &Project,
     schemas: &InputSchemas<'_>,
-    entry: Entry<'_>,
+    case: Case<'_>,
 ) -> (Vec<Finding>, Option<conflict::Question>) {
-    let finding = |rule, fault| Finding { rule, fault: CaseFault::new(entry, fault) };
-    let Resolved { request, input, expectation, idle_edits } = match entry.resolve() {
+    let finding = |rule, fault| Finding { rule, fault: CaseError::new(case, fault) };
+    let Resolved { request, input, expectation, idle_edits } = match case.resolve() {
         Ok(resolved) => resolved,
         Err(NoRequest::Disabled(_)) => return (Vec::new(), None),
         Err(NoRequest::Broken(faults)) => {
@@ -93,23 +90,21 @@ fn inspect(
     if let Some(operation) = project.reference.get(&request.operation).filter(|_| is_checkable)
         && let Err(invalid) = operation.check_input(&request.input)
     {
-        let cause = invalid.to_string();
-        let message = format!("the input does not suit `{}`: {cause}; correct the input", request.operation);
-        problems.push((Rule::InputType, Problem::new(culprit(input, &cause), message)));
+        let message =
+            format!("the input does not suit `{}`: {invalid}; correct the input", request.operation);
+        problems.push((Rule::InputType, Problem::new(culprit(input, &invalid.path), message)));
     }
-    (problems.into_iter().map(|(rule, problem)| finding(rule, entry.fault(&problem))).collect(), question)
+    (problems.into_iter().map(|(rule, problem)| finding(rule, case.error_at(&problem))).collect(), question)
 }
 
-/// The innermost value of the file on the path, such as `steps[2].event`, that `cause` starts with.
-fn culprit<'a>(mut input: Tree<'a>, cause: &str) -> Raw<'a> {
-    let path = cause.split_once(": ").map_or("", |(path, _)| path);
-    let mut tokens = path.split(['.', '[', ']']).filter(|token| !token.is_empty());
-    // A value from outside the file stands for the case.
-    let mut innermost = Raw::TRUE;
+/// The innermost value of the file on `path`.
+fn culprit<'a>(mut input: Tree<'a>, path: &[String]) -> Option<Raw<'a>> {
+    let mut tokens = path.iter();
+    let mut innermost = None;
     let mut next = Some(&mut input);
     while let Some(tree) = next {
         if let Tree::Text(value) = tree {
-            innermost = *value;
+            innermost = Some(*value);
         }
         next = tokens.next().and_then(|token| tree.child(token));
     }
@@ -117,31 +112,31 @@ fn culprit<'a>(mut input: Tree<'a>, cause: &str) -> Raw<'a> {
 }
 
 /// An operation that the reference lacks may be an adapter's, so only a near miss is a fault.
-fn misspelt_operations(project: &Project, entries: &[Entry<'_>]) -> Vec<Finding> {
+fn misspelt_operations(project: &Project, cases: &[Case<'_>]) -> Vec<Finding> {
     let declared =
         project.config.implementations.values().flat_map(|config| config.operations.iter().flatten());
     let known: HashSet<_> = project.reference.names().chain(declared.map(String::as_str)).collect();
     let mut seen = HashSet::new();
-    let finding = |entry: &Entry<'_>, operation: &str| {
+    let finding = |case: &Case<'_>, operation: &str| {
         let nearest = nearest(operation, known.iter().copied(), (operation.len() / 8).min(2))?;
         let message = format!(
             "unknown operation `{operation}`; did you mean `{nearest}`? If it is an adapter's own, list it in that \
              implementation's `operations`"
         );
-        let fault = entry.fault(&Problem::new(where_named(*entry).unwrap_or(Raw::TRUE), message));
-        Some(Finding { rule: Rule::MisspeltOperation, fault: CaseFault::new(*entry, fault) })
+        let fault = case.error_at(&Problem::new(where_named(*case), message));
+        Some(Finding { rule: Rule::MisspeltOperation, fault: CaseError::new(*case, fault) })
     };
-    let unknown = entries.iter().filter_map(|entry| {
-        let operation = entry.operation().filter(|operation| !known.contains(operation))?;
-        seen.insert((&entry.file.label, operation)).then_some((entry, operation))
+    let unknown = cases.iter().filter_map(|case| {
+        let operation = case.operation().filter(|operation| !known.contains(operation))?;
+        seen.insert((&case.file.label, operation)).then_some((case, operation))
     });
-    unknown.filter_map(|(entry, operation)| finding(entry, operation)).collect()
+    unknown.filter_map(|(case, operation)| finding(case, operation)).collect()
 }
 
 /// The string of the file that names a case's operation.
-fn where_named(entry: Entry<'_>) -> Option<Raw<'_>> {
-    let (vector, scope) = entry.vector()?;
-    match &vector.section.operation {
+fn where_named(case: Case<'_>) -> Option<Raw<'_>> {
+    let (place, scope) = case.place()?;
+    match &place.section.operation {
         OperationName::From(selector) => scope.value(selector).ok()?,
         OperationName::Fixed(_) => None,
     }

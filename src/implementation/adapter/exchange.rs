@@ -7,9 +7,12 @@ use std::{
 
 use super::session::Question;
 use crate::{
-    implementation::{Outcome, protocol},
-    problem::excerpt,
-    process::{Fault, Process},
+    base::text::excerpt,
+    implementation::{
+        process::{NoLine, Process},
+        protocol,
+    },
+    model::Outcome,
 };
 
 /// How long held-back replies get to appear once the input has ended.
@@ -18,9 +21,9 @@ const FLUSH_PROBE: Duration = Duration::from_millis(500);
 pub(super) type Outcomes<'a> = HashMap<&'a str, Outcome>;
 
 /// Why an exchange was cut short.
-pub(super) struct Breach {
+pub(super) struct ProtocolError {
     /// What the adapter did, to follow "the adapter".
-    pub deed: String,
+    pub what: String,
     pub hint: &'static str,
     pub timed_out: bool,
 }
@@ -31,22 +34,22 @@ pub(super) fn exchange<'a>(
     timeout: Duration,
     questions: &[&Question<'a>],
     outcomes: &mut Outcomes<'a>,
-) -> Result<(), Breach> {
+) -> Result<(), ProtocolError> {
     process.send(questions.iter().map(|question| question.line.as_str()).collect::<Vec<_>>().join("\n"));
     let mut awaited: HashSet<_> = questions.iter().map(|question| question.id).collect();
     // A second reply is either that request's fault, or another's reply under the wrong id. Which it
     // is shows in whether every request gets one.
     let mut disputed = HashSet::new();
     let mut deadline = Instant::now() + timeout;
-    let breach = loop {
+    let error = loop {
         if awaited.is_empty() {
-            let twice = || Outcome::Error("the adapter replied twice to this request".to_owned());
+            let twice = || Outcome::Crash("the adapter replied twice to this request".to_owned());
             outcomes.extend(disputed.into_iter().map(|id| (id, twice())));
             return Ok(());
         }
         let line = match process.receive(deadline) {
             Ok(line) => line,
-            Err(Fault::Silence) if !disputed.is_empty() => break wrong_id("an earlier request's id"),
+            Err(NoLine::Silence) if !disputed.is_empty() => break wrong_id("an earlier request's id"),
             Err(fault) => break explain(&fault, process, timeout),
         };
         let (id, outcome) = match protocol::parse_reply(&line) {
@@ -54,8 +57,8 @@ pub(super) fn exchange<'a>(
             Err(what) => {
                 let hint =
                     "standard output is for replies only, one JSON object a line; log to standard error";
-                break Breach {
-                    deed: format!("wrote a line that is {what}: {}", excerpt(&line)),
+                break ProtocolError {
+                    what: format!("wrote a line that is {what}: {}", excerpt(&line)),
                     hint,
                     timed_out: false,
                 };
@@ -71,21 +74,21 @@ pub(super) fn exchange<'a>(
     for question in questions.iter().filter(|question| disputed.contains(question.id)) {
         outcomes.remove(question.id);
     }
-    Err(breach)
+    Err(error)
 }
 
-fn wrong_id(which: &str) -> Breach {
-    Breach {
-        deed: format!("replied with {which}"),
+fn wrong_id(which: &str) -> ProtocolError {
+    ProtocolError {
+        what: format!("replied with {which}"),
         hint: "copy each request's `id` into its one reply",
         timed_out: false,
     }
 }
 
-fn explain(fault: &Fault, process: &mut Process, timeout: Duration) -> Breach {
-    let timed_out = *fault == Fault::Silence;
+fn explain(fault: &NoLine, process: &mut Process, timeout: Duration) -> ProtocolError {
+    let timed_out = *fault == NoLine::Silence;
     let hint = match fault {
-        Fault::Silence => {
+        NoLine::Silence => {
             process.close_input();
             match process.receive(Instant::now() + FLUSH_PROBE) {
                 Ok(_) => {
@@ -96,12 +99,14 @@ fn explain(fault: &Fault, process: &mut Process, timeout: Duration) -> Breach {
                 }
             }
         }
-        Fault::Closed(_) => "check the command, and reply {\"id\": …, \"error\": \"why\"} instead of exiting",
-        Fault::Oversized => "end each reply with a line break",
-        Fault::NotText => "write replies in UTF-8",
-        Fault::Flood => "look for a loop that logs and never replies",
-        Fault::Interrupted => "",
+        NoLine::Closed(_) => {
+            "check the command, and reply {\"id\": …, \"error\": \"why\"} instead of exiting"
+        }
+        NoLine::Oversized => "end each reply with a line break",
+        NoLine::NotText => "write replies in UTF-8",
+        NoLine::Flood => "look for a loop that logs and never replies",
+        NoLine::Interrupted => "",
     };
-    let deed = if timed_out { format!("{fault} after {timeout:?}") } else { fault.to_string() };
-    Breach { deed, hint, timed_out }
+    let what = if timed_out { format!("{fault} after {timeout:?}") } else { fault.to_string() };
+    ProtocolError { what, hint, timed_out }
 }

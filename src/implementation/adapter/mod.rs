@@ -1,7 +1,7 @@
 //! An implementation in another process, which speaks JSON lines.
 
 mod exchange;
-mod patience;
+mod restarts;
 mod session;
 
 use std::{
@@ -11,7 +11,7 @@ use std::{
 
 use self::session::{Question, Session};
 use super::{Answer, Implementation, Offer, Outcome, Pace, Request, protocol};
-use crate::Launch;
+use crate::implementation::Launch;
 
 /// One long-lived adapter process, started when it is first asked and restarted after a fault.
 pub struct Adapter {
@@ -31,8 +31,8 @@ impl Implementation for Adapter {
         &self.name
     }
 
-    fn offers(&self, operation: &str) -> Offer {
-        if crate::suites::is_live(operation) { Offer::NotOffered } else { Offer::Unknown }
+    fn offers(&self, _: &str) -> Offer {
+        Offer::Unknown
     }
 
     fn answer(&self, requests: &[Request<'_>]) -> Vec<Answer> {
@@ -49,7 +49,7 @@ impl Implementation for Adapter {
             .collect();
         let outcomes = self.session.lock().unwrap_or_else(PoisonError::into_inner).ask(&questions);
         let outcome =
-            |id: &String| outcomes.get(id.as_str()).cloned().unwrap_or(Outcome::Error("no reply".into()));
+            |id: &String| outcomes.get(id.as_str()).cloned().unwrap_or(Outcome::Crash("no reply".into()));
         ids.iter().map(|id| outcome(id).into()).collect()
     }
 

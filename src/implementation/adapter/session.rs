@@ -3,14 +3,13 @@
 use std::collections::VecDeque;
 
 use super::{
-    exchange::{Breach, Outcomes, exchange},
-    patience::{Patience, Weight},
+    exchange::{Outcomes, ProtocolError, exchange},
+    restarts::{RestartBudget, Weight},
 };
 use crate::{
-    Launch,
-    implementation::Outcome,
-    problem::excerpt,
-    process::{Process, interrupt},
+    base::{interrupt, text::excerpt},
+    implementation::{Launch, process::Process},
+    model::Outcome,
 };
 
 pub(super) struct Question<'a> {
@@ -22,12 +21,12 @@ pub(super) struct Question<'a> {
 pub(super) struct Session {
     launch: Launch,
     process: Option<Process>,
-    patience: Patience,
+    restarts: RestartBudget,
 }
 
 impl Session {
     pub fn new(launch: Launch) -> Self {
-        Self { launch, process: None, patience: Patience::default() }
+        Self { launch, process: None, restarts: RestartBudget::default() }
     }
 
     /// An outcome for each question.
@@ -40,25 +39,25 @@ impl Session {
         let mut unexplained = None;
         while let Some(&first) = waiting.front() {
             let interruption = interrupt::is_requested().then_some(interrupt::REASON);
-            if let Some(reason) = interruption.or(self.patience.refusal(first.operation)) {
-                outcomes.insert(first.id, Outcome::Error(reason.to_owned()));
+            if let Some(reason) = interruption.or(self.restarts.refusal(first.operation)) {
+                outcomes.insert(first.id, Outcome::NotAsked(reason.to_owned()));
                 waiting.pop_front();
                 continue;
             }
-            let alone = waiting.len() == 1 || unexplained.is_some() || self.patience.is_wary();
-            let is_asked = |question: &&&Question<'_>| self.patience.refusal(question.operation).is_none();
+            let alone = waiting.len() == 1 || unexplained.is_some() || self.restarts.is_wary();
+            let is_asked = |question: &&&Question<'_>| self.restarts.refusal(question.operation).is_none();
             let count = if alone { 1 } else { waiting.iter().take_while(is_asked).count() };
             let asked: Vec<_> = waiting.drain(..count).collect();
             match self.round(&asked, &mut outcomes) {
-                Ok(()) => self.patience.note_success(),
+                Ok(()) => self.restarts.note_success(),
                 Err(_) if interrupt::is_requested() => {}
                 Err((message, weight)) if alone => {
-                    self.patience.note_fault(Some(first.operation), &message, weight);
-                    outcomes.insert(first.id, Outcome::Error(message));
+                    self.restarts.note_fault(Some(first.operation), &message, weight);
+                    outcomes.insert(first.id, Outcome::Crash(message));
                     unexplained = None;
                 }
                 Err((message, weight)) => {
-                    self.patience.note_fault(None, &message, weight);
+                    self.restarts.note_fault(None, &message, weight);
                     let oldest = asked.iter().find(|question| !outcomes.contains_key(question.id));
                     unexplained = oldest.map(|question| (question.id, message));
                 }
@@ -71,9 +70,10 @@ impl Session {
         if let Some((id, message)) = unexplained {
             let remark = "This did not recur when the requests in flight were sent one at a time, so it may be \
                           the doing of the request before.";
-            let was_answered = |outcome: &&mut Outcome| !matches!(outcome, Outcome::Error(_));
+            let was_answered =
+                |outcome: &&mut Outcome| matches!(outcome, Outcome::Output(_) | Outcome::Unsupported(_));
             if let Some(outcome) = outcomes.get_mut(id).filter(was_answered) {
-                *outcome = Outcome::Error(format!("{message}\n{remark}"));
+                *outcome = Outcome::Crash(format!("{message}\n{remark}"));
             }
         }
         outcomes
@@ -81,12 +81,12 @@ impl Session {
 
     /// Stops the process, which must have no more to say.
     pub fn finish(&mut self) -> Result<(), String> {
-        let deed = match self.process.take().and_then(Process::stop) {
+        let what = match self.process.take().and_then(Process::stop) {
             None => return Ok(()),
             Some(Ok(line)) => format!("wrote a line after its last reply: {}", excerpt(&line)),
             Some(Err(fault)) => format!("{fault}, after its last reply"),
         };
-        Err(format!("the adapter {deed}\nhint: reply once to each request, and log to standard error"))
+        Err(format!("the adapter {what}\nhint: reply once to each request, and log to standard error"))
     }
 
     /// One exchange. After a fault the process is gone, and the error is its message and weight.
@@ -104,13 +104,13 @@ impl Session {
                     Weight::Fatal,
                 )
             })?;
-        let Err(Breach { deed, hint, timed_out }) =
+        let Err(ProtocolError { what, hint, timed_out }) =
             exchange(&mut process, self.launch.timeout, questions, outcomes)
         else {
             self.process = Some(process);
             return Ok(());
         };
-        let mut message = format!("the adapter {deed}\nhint: {hint}");
+        let mut message = format!("the adapter {what}\nhint: {hint}");
         for line in process.kill() {
             message.push_str("\nstderr: ");
             message.push_str(&line);

@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    SetupError,
+    base::SetupError,
     report::{FileRecord, Report},
 };
 

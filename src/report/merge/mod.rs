@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 
 use self::{files::Files, part::Part};
 use super::{Report, Shard};
-use crate::{SetupError, problem::excerpt};
+use crate::base::{SetupError, text::excerpt};
 
 /// The most missing shards that a message names.
 const MOST_NAMED: usize = 10;

@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use crate::{
-    SetupError, json,
-    problem::excerpt,
-    report::{CaseResult, FORMAT, Report, Shard, Status, Summary},
+    base::{SetupError, text::excerpt},
+    model::Status,
+    report::{CaseResult, FORMAT, Report, Shard, Summary},
 };
 
 /// What one report says of one implementation.
@@ -28,7 +28,7 @@ impl Part<'_> {
 }
 
 pub(super) fn read(path: &Path) -> Result<Report, SetupError> {
-    let text = json::read_text(path).map_err(|error| SetupError::in_file(path, error))?;
+    let text = crate::base::files::read_text(path).map_err(|error| SetupError::in_file(path, error))?;
     parse(&text).map_err(|cause| SetupError::in_file(path, cause))
 }
 
@@ -79,7 +79,7 @@ pub(super) fn split(report: Report, path: &Path) -> Result<IndexMap<String, Part
     let share = shard.share();
     for (name, part) in &parts {
         let found = part.results.len();
-        if found < share || (found > share && !shard.reports_strays()) {
+        if found < share || (found > share && shard.index > 1) {
             let cause = format!("shard {shard} should have {share} results of `{name}`, but has {found}");
             return Err(SetupError::in_file(path, cause));
         }

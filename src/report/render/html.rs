@@ -15,8 +15,9 @@ use super::{
     totals::{self, Totals},
 };
 use crate::{
-    problem::printable,
-    report::{CaseResult, Report, Status, Summary, text},
+    base::text::printable,
+    model::Status,
+    report::{CaseResult, Report, Summary, text},
 };
 
 /// A longer input, value or reason is cut short.

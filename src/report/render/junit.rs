@@ -15,8 +15,9 @@ use quick_xml::{
 
 use super::{Renderer, totals::Totals};
 use crate::{
-    problem::{excerpt, printable},
-    report::{CaseResult, Report, Status, Summary, text},
+    base::text::{excerpt, printable},
+    model::Status,
+    report::{CaseResult, Report, Summary, text},
 };
 
 #[derive(Default)]

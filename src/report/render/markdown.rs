@@ -11,8 +11,9 @@ use super::{
     totals::{Totals, occurring},
 };
 use crate::{
-    problem::printable,
-    report::{CaseResult, Report, Status, Summary, text},
+    base::text::printable,
+    model::Status,
+    report::{CaseResult, Report, Summary, text},
 };
 
 /// The most that one of the four sections holds.

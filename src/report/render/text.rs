@@ -10,8 +10,9 @@ use indexmap::IndexMap;
 
 use super::Renderer;
 use crate::{
-    problem::{counted, printable},
-    report::{CaseResult, Report, Status, Summary, text},
+    base::text::{counted, printable},
+    model::Status,
+    report::{CaseResult, Report, Summary, text},
 };
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();

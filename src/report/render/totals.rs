@@ -2,7 +2,10 @@
 
 use indexmap::IndexMap;
 
-use crate::report::{CaseResult, Report, Status, Summary};
+use crate::{
+    model::Status,
+    report::{CaseResult, Report, Summary},
+};
 
 #[derive(Default)]
 pub(super) struct Totals {

@@ -7,7 +7,7 @@ mod foundation;
 mod protocol;
 mod push;
 
-use super::Suite;
+use crate::Suite;
 
 const LAYOUT: &str = concat!(
     include_str!("layout/file.toml"),
@@ -17,9 +17,14 @@ const LAYOUT: &str = concat!(
     include_str!("layout/push.toml"),
 );
 
-pub(super) const SUITE: Suite = Suite {
-    name: "meshline",
-    layouts: &[LAYOUT],
-    errata: &[],
-    operations: || push::operations().into_iter().chain(foundation::operations()).collect(),
-};
+pub(super) fn suite() -> Suite {
+    Suite::new("meshline")
+        .layouts(LAYOUT)
+        .operations(push::operations())
+        .operations(foundation::operations())
+        .schema(
+            "meshline",
+            "vector files of the Meshline layout",
+            include_str!("../../../schemas/meshline.schema.json"),
+        )
+}

@@ -1,6 +1,6 @@
 //! The Neural Protocol Suite, one module a protocol.
 
-use super::Suite;
+use crate::Suite;
 
 pub(crate) mod common;
 pub(crate) mod ncp;
@@ -10,20 +10,13 @@ pub mod node;
 pub(crate) mod nop;
 pub(crate) mod nwp;
 
-pub(super) const SUITE: Suite = Suite {
-    name: "nps",
-    layouts: &[],
-    errata: &[
-        include_str!("ncp/errata.json"),
-        include_str!("nip/errata.json"),
-        include_str!("ndp/errata.json"),
-        include_str!("nwp/errata.json"),
-        include_str!("nop/errata.json"),
-    ],
-    operations: || {
-        [ncp::operations, nip::operations, ndp::operations, nwp::operations, nop::operations]
-            .into_iter()
-            .flat_map(|operations| operations())
-            .collect()
-    },
-};
+pub(super) fn suite() -> Suite {
+    let operations = [ncp::operations, nip::operations, ndp::operations, nwp::operations, nop::operations];
+    Suite::new("nps")
+        .errata(include_str!("ncp/errata.json"))
+        .errata(include_str!("nip/errata.json"))
+        .errata(include_str!("ndp/errata.json"))
+        .errata(include_str!("nwp/errata.json"))
+        .errata(include_str!("nop/errata.json"))
+        .operations(operations.into_iter().flat_map(|operations| operations()))
+}

@@ -136,7 +136,7 @@ impl Unchecked {
 pub struct Nullable<T>(pub Option<T>);
 
 /// Reads a member that may be absent but not `null`, which would silently turn a check off.
-pub(crate) use crate::json::present as not_null;
+pub(crate) use crate::support::json::present as not_null;
 
 /// The reader of one value.
 #[derive(Clone, Copy)]

@@ -34,7 +34,7 @@ fn a_random_signature_must_be_by_the_signer_and_of_the_object() {
         let unsigned = vectors.iter().find(|vector| vector["id"] == "not_yet_signed").unwrap();
         let signature = unsigned["expected"][member].as_str().unwrap();
         let verifies =
-            |input: &Value| operation.verifies(&format!("/{member}"), &input.to_string(), signature);
+            |input: &Value| operation.verifies(&format!("/{member}"), &input.to_string(), signature).unwrap();
 
         let mut input = unsigned["input"].clone();
         assert!(verifies(&input), "{member}");

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::catalogue::Family;
-use crate::problem::printable;
+use crate::support::text::printable;
 
 /// What a manifest certifies, and all that is wrong with it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

@@ -18,14 +18,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::json::Raw;
+use crate::support::json;
 use crate::{Invalid, Operation};
 
 /// Parses a manifest. Readers disagree on which of two members with one name counts, so that is an
 /// error, as RFC 8785 §3.1 has it.
 pub fn parse(text: &str) -> Result<serde_json::Value, Invalid> {
-    let raw = Raw::parse(text).map_err(|cause| Invalid::new(format_args!("not JSON: {cause}")))?;
-    raw.check().map_err(|problem| Invalid::new(problem.message))?;
+    json::check(text).map_err(Invalid::new)?;
     Ok(serde_json::from_str(text)?)
 }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::attestation::Details;
 use super::catalogue::Family;
 use super::document::{Manifest, Outcome};
-use crate::problem::printable;
+use crate::support::text::printable;
 
 /// A row of one of the page's tables.
 #[derive(Clone, Copy)]

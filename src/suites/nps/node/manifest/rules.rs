@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::assessment::{Assessment, FamilyVerdict, Problem, Rule, Verdict, all_malformed};
 use super::catalogue::{CASES, Case, Family, PROFILE, PROFILE_VERSION};
 use super::document::Outcome;
-use crate::problem::excerpt;
 use crate::suites::nps::common::{Nid, Time};
+use crate::support::text::excerpt;
 
 /// Applies every rule to a manifest. Members that the suite does not define are allowed.
 pub fn check(manifest: &Value) -> Assessment {

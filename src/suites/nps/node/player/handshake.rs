@@ -19,7 +19,6 @@ use super::{
 };
 use crate::{
     implementation::{Answer, Outcome},
-    json::present,
     suites::nps::{
         ncp::{
             frame::{Flags, Tier as TierBits},
@@ -34,6 +33,7 @@ use crate::{
             loopback,
         },
     },
+    support::json::present,
 };
 
 const NID: &str = "urn:nps:node:vecrun.test:native";

@@ -9,7 +9,7 @@ use super::{
     stop::{Stop, Try, brief},
 };
 use crate::{
-    process::{Fault, Process},
+    implementation::process::{NoLine, Process},
     suites::nps::node::wire::{
         launcher::{Command, Reply, Role},
         loopback,
@@ -71,11 +71,11 @@ impl Host {
     pub fn stop(mut self, after_failure: bool) -> Try {
         let lag = if after_failure { CRASH_LAG } else { Duration::ZERO };
         match self.process.receive(Instant::now() + lag) {
-            Err(Fault::Silence) => {
+            Err(NoLine::Silence) => {
                 self.process.stop();
                 Ok(())
             }
-            Err(Fault::Closed(Some(status))) => {
+            Err(NoLine::Closed(Some(status))) => {
                 Err(self.blame(format_args!("exited during the case ({status})")))
             }
             Err(fault) => Err(self.blame(fault)),

@@ -8,7 +8,7 @@ use std::{
 use serde_json::{Value, json};
 
 use super::stop::{Stop, Try};
-use crate::limits;
+use crate::support::limits;
 
 /// The time that messages are stamped with, in milliseconds from an arbitrary start.
 pub(super) fn clock_ms() -> u64 {

@@ -29,7 +29,7 @@ use super::SCENARIO;
 use crate::{
     Launch,
     implementation::{Answer, Implementation, Offer, Outcome, Pace, Request},
-    parallel,
+    support::parallel,
 };
 
 /// The argument that makes this program the reference node's launcher.
@@ -38,11 +38,14 @@ const HANDSHAKE: &str = "ncp-native-server-handshake";
 
 /// The suite's own scenario files, by name.
 pub const SUITE_FILES: [(&str, &str); 5] = [
-    ("aaas.json", include_str!("../../../../../vectors/node-l2/aaas.json")),
-    ("bridge.json", include_str!("../../../../../vectors/node-l2/bridge.json")),
-    ("high-availability.json", include_str!("../../../../../vectors/node-l2/high-availability.json")),
-    ("tls.json", include_str!("../../../../../vectors/node-l2/tls.json")),
-    ("topology.json", include_str!("../../../../../vectors/node-l2/topology.json")),
+    ("vectors/node-l2/aaas.json", include_str!("../../../../../vectors/node-l2/aaas.json")),
+    ("vectors/node-l2/bridge.json", include_str!("../../../../../vectors/node-l2/bridge.json")),
+    (
+        "vectors/node-l2/high-availability.json",
+        include_str!("../../../../../vectors/node-l2/high-availability.json"),
+    ),
+    ("vectors/node-l2/tls.json", include_str!("../../../../../vectors/node-l2/tls.json")),
+    ("vectors/node-l2/topology.json", include_str!("../../../../../vectors/node-l2/topology.json")),
 ];
 
 /// A live implementation, started afresh for each request.
@@ -66,6 +69,27 @@ pub fn reference() -> Player {
     implementation("reference", Launch::program(vec![program, REFERENCE_NODE.into()]), Profile::reference())
 }
 
+/// What the engine is handed.
+pub(super) struct NodePlayer;
+
+impl crate::Player for NodePlayer {
+    fn implementation(&self, node: &crate::Node<'_>) -> Result<Box<dyn Implementation>, String> {
+        match node.table::<Profile>()?.filter(|profile| !profile.roles.is_empty()) {
+            _ if node.launch.arguments.is_empty() => Err("has a `node` table, but no `launcher`".into()),
+            Some(profile) => Ok(Box::new(implementation(node.name, node.launch.clone(), profile))),
+            None => Err("has a `launcher`, and needs a `node` table that lists its `roles`".into()),
+        }
+    }
+
+    fn reference(&self) -> Option<Box<dyn Implementation>> {
+        Some(Box::new(reference()))
+    }
+
+    fn node_schema(&self, generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        generator.subschema_for::<Profile>()
+    }
+}
+
 impl Player {
     /// A duration of a scenario, stretched for a slow machine.
     fn scaled(&self, milliseconds: u32) -> Duration {
@@ -80,13 +104,13 @@ impl Player {
     fn play(&self, request: &Request<'_>) -> Try<Answer> {
         match &*request.operation {
             SCENARIO => {
-                let scenario: Scenario = crate::operation::parse(&request.input)?;
+                let scenario: Scenario = crate::support::parse_input(&request.input)?;
                 if !self.profile.meets(scenario.requires) {
                     return Err(Stop::Unsupported(format!("the role {} is not declared", scenario.requires)));
                 }
                 play::answer(self, &scenario)
             }
-            HANDSHAKE => handshake::answer(self, crate::operation::parse(&request.input)?),
+            HANDSHAKE => handshake::answer(self, crate::support::parse_input(&request.input)?),
             other => Err(Stop::Unsupported(format!("a launcher does not offer {other}"))),
         }
     }

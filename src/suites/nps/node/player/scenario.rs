@@ -7,7 +7,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
 use super::{pattern, profile::Requirement};
-use crate::{json::present, suites::nps::node::wire::launcher::Role};
+use crate::{suites::nps::node::wire::launcher::Role, support::json::present};
 
 /// A request's input, as `layout.toml` puts it together.
 #[derive(Debug, Deserialize)]

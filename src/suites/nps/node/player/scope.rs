@@ -12,7 +12,7 @@ use super::{
     identity::Identities,
     stop::{Stop, Try, brief},
 };
-use crate::limits;
+use crate::support::limits;
 
 #[derive(Debug, Clone)]
 pub(super) struct Scope {

@@ -27,8 +27,7 @@ use super::{
 };
 use crate::{
     implementation::{Answer, Outcome},
-    parallel,
-    process::interrupt,
+    support::{interrupt, parallel},
 };
 
 const MET: &str = "met";

@@ -1,0 +1,227 @@
+//! Finds and names the cases of one file, without looking into them.
+
+use std::{borrow::Cow, collections::HashSet, sync::Arc};
+
+use indexmap::IndexSet;
+
+use super::{Content, Extent, Place, Slot, layout::values_at, names};
+use crate::{
+    base::limits,
+    cases::{
+        layout::{Claims, Field, Layout, OperationName, Section, Selector, Step},
+        resolve::Scope,
+    },
+    json::{Child, Document, Key, Kind, Problem, Raw, Span},
+};
+
+/// A member with which any file may name its schema for editors.
+const SCHEMA_MEMBER: &str = "$schema";
+
+/// The cases in file order, with one more for each fault outside them.
+pub(super) fn find<'p>(
+    label: &str,
+    document: &Document,
+    layout: &'p Layout,
+) -> Result<Vec<Slot<'p>>, String> {
+    let mut finder =
+        Finder { label, document, layout, keys: Vec::new(), cases: Vec::new(), operation: "".into() };
+    finder.visit(document.root(), &layout.claims, &Arc::from([]), false);
+    if finder.cases.len() > limits::CASES {
+        return Err(format!("more than the limit of {} cases; split the file", limits::CASES));
+    }
+    for value in unchecked_expectations(document, layout, &finder.cases) {
+        let message = "nothing checks this expectation, as there are no cases for it";
+        finder.broken(Problem::new(document.value(value), message));
+    }
+    if finder.cases.is_empty() {
+        finder.broken(Problem::new(
+            document.root(),
+            format!("the file has no cases (layout `{}`)", layout.name),
+        ));
+    }
+    names::make_unique(&mut finder.cases, document);
+    Ok(finder.cases)
+}
+
+struct Finder<'d, 'p> {
+    label: &'d str,
+    document: &'d Document,
+    layout: &'p Layout,
+    /// The way from the root to the value being visited.
+    keys: Vec<Key<'d>>,
+    cases: Vec<Slot<'p>>,
+    /// The latest case's, which the next most likely shares.
+    operation: Arc<str>,
+}
+
+impl<'d, 'p> Finder<'d, 'p> {
+    fn visit(&mut self, value: Raw<'d>, claims: &'p Claims, ancestors: &Arc<[Span]>, within_case: bool) {
+        for section in &claims.sections {
+            self.add(&self.layout.sections[*section], claims, value, ancestors);
+        }
+        // A case checks all that is in it when it runs.
+        let within_case = within_case || !claims.sections.is_empty();
+        if !claims.cases_below {
+            if !within_case {
+                self.check_shared(value, claims);
+            }
+        } else if value.is_container() {
+            self.visit_children(value, claims, ancestors, within_case);
+        } else if !(value.kind() == Kind::String
+            && self.layout.sections.iter().any(|section| section.comments))
+        {
+            self.broken(Claims::not_a_container(value));
+        }
+    }
+
+    fn visit_children(&mut self, parent: Raw<'d>, claims: &'p Claims, above: &[Span], within_case: bool) {
+        let ancestors = above.iter().copied().chain([self.document.span(parent)]).collect();
+        let mut names = HashSet::new();
+        for child in self.document.each_child(parent) {
+            if self.cases.len() > limits::CASES {
+                return;
+            }
+            self.keys.push(child.key);
+            match (child.key, claims.on(child)) {
+                (Key::Name(name), _) if !names.insert(name.label()) => {
+                    self.broken(Problem::duplicate_key(name))
+                }
+                (_, Some(claims)) => self.visit(child.value, claims, &ancestors, within_case),
+                _ if within_case
+                    || claims.whole
+                    || (above.is_empty() && child.key.token() == SCHEMA_MEMBER) => {}
+                _ => self.broken(claims.unclaimed(child, "section")),
+            }
+            self.keys.pop();
+        }
+    }
+
+    /// Checks a value that is no part of any case.
+    fn check_shared(&mut self, value: Raw<'d>, claims: &Claims) {
+        let mut problems = Vec::from_iter(value.check().err());
+        if value.is_container() {
+            claims.check(value.children(), &mut problems);
+        } else if !claims.whole {
+            problems.push(Claims::not_a_container(value));
+        }
+        problems.into_iter().for_each(|problem| self.broken(problem));
+    }
+
+    fn add(&mut self, section: &'p Section, claims: &'p Claims, case: Raw<'d>, ancestors: &Arc<[Span]>) {
+        if section.comments && is_comment(section, case) {
+            return;
+        }
+        let scope = Scope::new(self.document, ancestors, case);
+        let name = self.name(section, &scope);
+        let content = match operation(section, &scope) {
+            Ok(operation) => {
+                if *self.operation != *operation {
+                    self.operation = operation.into();
+                }
+                let (operation, ancestors) = (Arc::clone(&self.operation), Arc::clone(ancestors));
+                Content::InFile(Place {
+                    section,
+                    claims,
+                    operation,
+                    ancestors,
+                    span: self.document.span(case),
+                })
+            }
+            Err(problem) => Content::broken(self.document.error(&problem), Extent::Case),
+        };
+        self.cases.push(Slot { name, content });
+    }
+
+    fn name(&self, section: &Section, scope: &Scope<'_>) -> String {
+        let given = section.name.iter().map(|selector| {
+            let value = scope.value(selector).ok().flatten();
+            value
+                .filter(|value| !value.is_container())
+                .map(Raw::label)
+                .filter(|label| !label.trim().is_empty())
+        });
+        let mut parts: Vec<_> = given.flatten().collect();
+        if parts.len() < section.name.len().max(1) {
+            let wildcards = section.cases.iter().zip(&self.keys).filter(|(step, _)| **step == Step::Each);
+            let mut keys = wildcards.map(|(_, key)| key.token());
+            if parts.is_empty() { parts.extend(keys) } else { parts.extend(keys.next_back()) }
+        }
+        names::join(
+            self.label,
+            std::iter::once(section.title.as_str()).chain(parts.iter().map(AsRef::as_ref)),
+        )
+    }
+
+    fn broken(&mut self, problem: Problem<'_>) {
+        let tokens: Vec<_> = self.keys.iter().map(|key| key.token()).collect();
+        // The leading slash keeps these apart from the names of cases.
+        let pointer = if tokens.is_empty() { String::new() } else { format!("/{}", tokens.join("/")) };
+        let name = names::join(self.label, std::iter::once(pointer.as_str()));
+        let extent = if tokens.is_empty() { Extent::File } else { Extent::Section };
+        self.cases.push(Slot { name, content: Content::broken(self.document.error(&problem), extent) });
+    }
+}
+
+/// The expected values that cases would share, where the file has no such cases.
+fn unchecked_expectations(document: &Document, layout: &Layout, cases: &[Slot<'_>]) -> Vec<Span> {
+    fn selectors(section: &Section) -> impl Iterator<Item = &Selector> {
+        section.expected.iter().filter_map(Field::selector)
+    }
+    let spans = |start, steps: &[Step]| {
+        values_at(document, start, steps).map(|value| document.span(value)).collect::<Vec<_>>()
+    };
+    let mut unchecked = IndexSet::new();
+    for section in &layout.sections {
+        let shared = selectors(section).filter(|selector| selector.up > 0);
+        unchecked
+            .extend(shared.flat_map(|selector| spans(document.root(), &selector.absolute(&section.cases))));
+    }
+    let mut seen = HashSet::new();
+    for case in cases {
+        let (Content::InFile(place), false) = (&case.content, unchecked.is_empty()) else { continue };
+        let scope = Scope::new(document, &place.ancestors, document.value(place.span));
+        for selector in selectors(place.section) {
+            let origin = scope.origin(selector);
+            if seen.insert((document.span(origin), &selector.steps)) {
+                for span in spans(origin, &selector.steps) {
+                    unchecked.swap_remove(&span);
+                }
+            }
+        }
+    }
+    unchecked.into_iter().collect()
+}
+
+fn operation<'a>(section: &'a Section, scope: &Scope<'a>) -> Result<Cow<'a, str>, Problem<'a>> {
+    match &section.operation {
+        OperationName::Fixed(name) => Ok(name.into()),
+        OperationName::From(selector) => {
+            let value = scope.value(selector)?;
+            let short = value.filter(|value| value.text().len() <= limits::NAME_CHARS);
+            short.and_then(Raw::string).filter(|name| !name.is_empty()).ok_or_else(|| {
+                let field = selector.steps.last().and_then(Step::name).unwrap_or_default();
+                Problem::new(
+                    value.unwrap_or(scope.case),
+                    format!(
+                        "`{field}` must name the operation, in a string of less than {} bytes",
+                        limits::NAME_CHARS
+                    ),
+                )
+            })
+        }
+    }
+}
+
+/// A string, an array of one string, or an object with nothing but commentary.
+fn is_comment(section: &Section, case: Raw<'_>) -> bool {
+    let is_commentary = |child: Child<'_>| {
+        let mut remarks = section.commentary.iter().chain(&section.description).chain(&section.name);
+        remarks.any(|remark| remark.up == 0 && remark.steps == [Step::Name(child.key.token().into_owned())])
+    };
+    match case.kind() {
+        Kind::String => true,
+        Kind::Array => case.children().map(|item| item.value.kind()).eq([Kind::String]),
+        Kind::Object => case.children().next().is_some() && case.children().all(is_commentary),
+        _ => false,
+    }
+}

@@ -1,0 +1,280 @@
+//! From a layout as written to one that can be used, refusing what makes no sense.
+
+use super::{
+    Claims, Edit, Field, Layout, Lookup, OperationName, Section, Selector, Source, Step,
+    claims::Claim,
+    selector::{parse_pointer, parse_steps, wildcards},
+    written::{self, Fields},
+};
+use crate::base::{TextOr, TextOrList, files::glob_set};
+
+impl Layout {
+    pub fn compile(name: String, layout: written::Layout) -> Result<Self, String> {
+        if layout.has.is_empty() && layout.equals.is_empty() && layout.files.is_empty() {
+            return Err("it needs `has`, `equals` or `files` to recognise its files by".to_owned());
+        }
+        let mut conditions = Vec::new();
+        let mut claims = Vec::new();
+        for pointer in &layout.has {
+            conditions.push((parse_pointer(pointer)?, None));
+        }
+        for (pointer, value) in &layout.equals {
+            conditions.push((parse_pointer(pointer)?, Some(value.to_string())));
+            claims.push((parse_pointer(pointer)?, Claim::Value));
+        }
+        for pointer in &layout.commentary {
+            claims.push((parse_pointer(pointer)?, Claim::Value));
+        }
+        let mut sections = Vec::new();
+        for section in layout.sections {
+            let context = format!("section `{}`", section.cases);
+            let (section, selectors) =
+                compile_section(sections.len(), section).map_err(|error| format!("{context}: {error}"))?;
+            claims.push((section.cases.clone(), Claim::Slot(sections.len())));
+            claims.extend(selectors.iter().map(|selector| (selector.absolute(&section.cases), Claim::Value)));
+            sections.push(section);
+        }
+        for section in &sections {
+            let lookups =
+                section.input.iter().chain(&section.expected).filter_map(|field| field.lookup.as_ref());
+            let tables = lookups.map(|lookup| lookup.values.absolute(&section.cases));
+            // Where a table is made of cases, claiming it would hide their misspelt fields.
+            let holds_no_cases =
+                |table: &Vec<Step>| sections.iter().all(|other| !overlap(table, &other.cases));
+            claims.extend(tables.filter(holds_no_cases).map(|table| (table, Claim::Value)));
+        }
+        let files = if layout.files.is_empty() { None } else { Some(glob_set(&layout.files)?) };
+        Ok(Self { name, conditions, files, sections, claims: Claims::new(&claims) })
+    }
+}
+
+/// Whether one path can lead through, or to, the other.
+fn overlap(left: &[Step], right: &[Step]) -> bool {
+    left.iter().zip(right).all(|(a, b)| a.name().zip(b.name()).is_none_or(|(a, b)| a == b))
+}
+
+/// The section, and every selector in it.
+fn compile_section(position: usize, written: written::Section) -> Result<(Section, Vec<Selector>), String> {
+    let cases = parse_pointer(&written.cases)?;
+    let references = written.references.iter().map(|text| Selector::parse(text, cases.len()));
+    let mut parser =
+        Parser { depth: cases.len(), references: references.collect::<Result<_, _>>()?, seen: Vec::new() };
+    let names = match written.name {
+        None => Vec::new(),
+        Some(TextOrList::Text(name)) => vec![name],
+        Some(TextOrList::List(names)) => names,
+    };
+    let mut section = Section {
+        position,
+        title: written
+            .title
+            .unwrap_or_else(|| cases.iter().filter_map(Step::name).collect::<Vec<_>>().join("::")),
+        cases,
+        operation: match (written.operation, written.operation_from) {
+            (Some(name), None) => OperationName::Fixed(name),
+            (None, Some(selector)) => OperationName::From(parser.single(&selector)?),
+            _ => return Err("give one of `operation` and `operation_from`".to_owned()),
+        },
+        name: names.iter().map(|text| parser.single(text)).collect::<Result<_, _>>()?,
+        unique_names: written.unique_names.unwrap_or(true),
+        description: parser.optional(written.description)?,
+        commentary: written.commentary.iter().map(|text| parser.selector(text)).collect::<Result<_, _>>()?,
+        comments: written.comments,
+        skip: parser.optional(written.skip)?,
+        input: parser.fields(written.input, "")?,
+        expected: parser.fields(written.expected, &written.strip_prefix)?,
+        also_accept: (written.also_accept.into_iter())
+            .map(|fields| parser.fields(fields, &written.strip_prefix))
+            .collect::<Result<_, _>>()?,
+        strictness: written.compare,
+        edits: written.edits.into_iter().map(|edit| parser.edit(edit)).collect::<Result<_, _>>()?,
+    };
+    if section.input.iter().any(|field| field.present || field.any_of || field.keep_in_input) {
+        return Err("`present`, `any_of` and `keep_in_input` are for expected fields only".to_owned());
+    }
+    if section.expected.is_empty() {
+        return Err("`expected` is empty".to_owned());
+    }
+    if section.expected.iter().all(|field| field.selector().is_none()) {
+        for field in &mut section.expected {
+            if let Source::Constant(text) = &mut field.source {
+                field.source = Source::Implied(std::mem::take(text));
+            }
+        }
+    }
+    let is_unused = |reference: &Selector| parser.seen.iter().all(|used| reference.path_to(used).is_none());
+    if let Some(unused) = parser.references.iter().position(is_unused) {
+        return Err(format!("no field uses the reference `{}`", written.references[unused]));
+    }
+    withhold(&mut section)?;
+    Ok((section, parser.seen))
+}
+
+/// Keeps expectations and commentary out of the input, even where an input field holds them. Likewise,
+/// the whole case as expectation is what the section does not claim for something else.
+fn withhold(section: &mut Section) -> Result<(), String> {
+    let expected = section.expected.iter().chain(section.also_accept.iter().flatten());
+    let expected = expected.filter(|field| !field.keep_in_input).filter_map(Field::selector);
+    let secrets: Vec<_> = expected.chain(&section.commentary).collect();
+    // Inside another value, these are part of the data. In the whole case, they are the case's own.
+    let labels: Vec<_> = section.name.iter().chain(&section.description).chain(&section.skip).collect();
+    for field in &mut section.input {
+        let Source::Selected(selector) = &field.source else { continue };
+        let labels = labels.iter().filter(|_| selector.steps.is_empty());
+        field.withheld = secrets
+            .iter()
+            .chain(labels)
+            .filter_map(|inner| selector.path_to(inner))
+            .map(<[Step]>::to_vec)
+            .collect();
+        if field.withheld.iter().any(Vec::is_empty) {
+            let name = selector.steps.last().and_then(Step::name).unwrap_or(".");
+            return Err(format!(
+                "`{name}` is input and also expectation or commentary; if that is meant, set `keep_in_input = true` \
+                 on the expected field"
+            ));
+        }
+    }
+    let inputs = section.input.iter().filter_map(Field::selector);
+    let others: Vec<_> = inputs.chain(&section.commentary).chain(labels).collect();
+    for field in section.expected.iter_mut().filter(|field| !field.keep_in_input) {
+        if let Some(whole) = field.selector().filter(|selector| selector.steps.is_empty()) {
+            field.withheld =
+                others.iter().filter_map(|inner| whole.path_to(inner)).map(<[Step]>::to_vec).collect();
+        }
+    }
+    Ok(())
+}
+
+struct Parser {
+    depth: usize,
+    references: Vec<Selector>,
+    seen: Vec<Selector>,
+}
+
+impl Parser {
+    fn selector(&mut self, text: &str) -> Result<Selector, String> {
+        let selector = self.unclaimed(text)?;
+        self.seen.push(selector.clone());
+        Ok(selector)
+    }
+
+    fn unclaimed(&self, text: &str) -> Result<Selector, String> {
+        let mut selector = Selector::parse(text, self.depth)?;
+        for reference in &self.references {
+            if reference.path_to(&selector).is_some()
+                && let Some(name) = reference.steps.last().and_then(Step::name)
+            {
+                selector.steps[reference.steps.len() - 1] = Step::Reference(name.to_owned());
+            }
+        }
+        Ok(selector)
+    }
+
+    fn single(&mut self, text: &str) -> Result<Selector, String> {
+        let selector = self.selector(text)?;
+        match wildcards(&selector.steps) {
+            0 => Ok(selector),
+            _ => Err(format!("`{text}` must select one value, so it cannot hold `*`")),
+        }
+    }
+
+    fn optional(&mut self, text: Option<String>) -> Result<Option<Selector>, String> {
+        text.map(|text| self.single(&text)).transpose()
+    }
+
+    fn fields(&mut self, fields: Fields, prefix: &str) -> Result<Vec<Field>, String> {
+        let selecting =
+            |from, target| written::Field { from: Some(from), target, ..written::Field::default() };
+        let written = match fields {
+            Fields::Whole(from) => vec![TextOr::Table(selecting(from, Some(String::new())))],
+            Fields::List(fields) => fields,
+        };
+        let mut fields = Vec::new();
+        for field in written {
+            let mut field = match field {
+                TextOr::Text(from) => selecting(from, None),
+                TextOr::Table(field) => field,
+            };
+            let default = field.default.take();
+            let field = self.field(field, prefix)?;
+            if let Some(default) = default {
+                if wildcards(&field.target) > 0 {
+                    return Err("a field with `*` cannot have a `default`".to_owned());
+                }
+                fields.push(Field::plain(Source::Implied(default.to_string()), field.target.clone()));
+            }
+            fields.push(field);
+        }
+        Ok(fields)
+    }
+
+    fn field(&mut self, field: written::Field, prefix: &str) -> Result<Field, String> {
+        let (source, steps) = match (&field.from, field.value, field.key, &field.target) {
+            (Some(from), None, None, _) => {
+                let selector = self.selector(from)?;
+                (Source::Selected(selector.clone()), selector.steps)
+            }
+            (None, Some(value), None, Some(_)) => (Source::Constant(value.to_string()), Vec::new()),
+            (None, None, Some(key), Some(_)) => match Selector::parse(&key, self.depth)? {
+                Selector { up, steps } if steps.is_empty() && up < self.depth => (Source::Key(up), steps),
+                _ => return Err(format!("`key` must be `.`, `..` or the like, below the root, not `{key}`")),
+            },
+            _ => return Err("a field needs either `from`, or `as` with one of `value` and `key`".to_owned()),
+        };
+        let target = match &field.target {
+            Some(target) => parse_steps(target)?,
+            None => default_target(&steps, prefix),
+        };
+        if wildcards(&target) != wildcards(&steps) {
+            return Err(format!("`as` needs one `*` for each in `{}`", field.from.unwrap_or_default()));
+        }
+        let lookup = match (field.lookup, field.by) {
+            (Some(values), by) => Some(self.lookup(&values, by)?),
+            (None, Some(_)) => return Err("`by` needs `lookup`".to_owned()),
+            (None, None) => None,
+        };
+        Ok(Field {
+            lookup,
+            map: field.map.into_iter().map(|(word, value)| (word, value.to_string())).collect(),
+            present: field.present,
+            any_of: field.any_of,
+            keep_in_input: field.keep_in_input,
+            ..Field::plain(source, target)
+        })
+    }
+
+    fn lookup(&self, text: &str, by: Option<String>) -> Result<Lookup, String> {
+        let values = self.unclaimed(text)?;
+        if wildcards(&values.steps) != 1 {
+            return Err(format!("the lookup `{text}` needs exactly one `*`"));
+        }
+        Ok(Lookup { values, by })
+    }
+
+    fn edit(&mut self, edit: written::Edit) -> Result<Edit, String> {
+        let names = |path: &str| {
+            let names: Option<_> =
+                parse_steps(path)?.iter().map(|step| step.name().map(String::from)).collect();
+            names.ok_or_else(|| format!("`{path}` must be one place, so it cannot hold `*`"))
+        };
+        Ok(Edit {
+            target: names(&edit.target)?,
+            original: edit.original.as_deref().map(names).transpose()?,
+            path: self.optional(edit.path)?,
+            remove: self.optional(edit.remove)?,
+            set: self.optional(edit.set)?,
+            value: self.optional(edit.value)?,
+        })
+    }
+}
+
+/// The selector's last segment, or all from the one before its first `*`.
+fn default_target(steps: &[Step], prefix: &str) -> Vec<Step> {
+    let start = steps.iter().position(|step| *step == Step::Each).unwrap_or(steps.len()).saturating_sub(1);
+    let rename = |step: &Step| match step.name() {
+        Some(name) => Step::Name(name.strip_prefix(prefix).unwrap_or(name).to_owned()),
+        None => Step::Each,
+    };
+    steps[start..].iter().map(rename).collect()
+}

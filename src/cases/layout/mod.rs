@@ -1,0 +1,124 @@
+//! Layouts: data that says where a file's cases are and what their fields mean.
+
+mod claims;
+mod compile;
+mod selector;
+pub(crate) mod written;
+
+use std::collections::BTreeMap;
+
+use globset::GlobSet;
+
+pub(crate) use self::{
+    claims::Claims,
+    selector::{REFERENCE_SUFFIX, Selector, Step, values_at},
+};
+use crate::model::Strictness;
+
+/// A layout that has been checked, with its selectors parsed.
+#[derive(Debug)]
+pub(crate) struct Layout {
+    pub name: String,
+    /// Paths that must exist, each with the JSON text of the value that it must hold, if any.
+    pub conditions: Vec<(Vec<Step>, Option<String>)>,
+    pub files: Option<GlobSet>,
+    pub sections: Vec<Section>,
+    pub claims: Claims,
+}
+
+#[derive(Debug)]
+pub(crate) struct Section {
+    /// Which section of its layout this is.
+    pub position: usize,
+    /// The path from the root to each case.
+    pub cases: Vec<Step>,
+    pub title: String,
+    pub operation: OperationName,
+    pub name: Vec<Selector>,
+    pub unique_names: bool,
+    pub description: Option<Selector>,
+    pub commentary: Vec<Selector>,
+    pub comments: bool,
+    pub skip: Option<Selector>,
+    pub input: Vec<Field>,
+    pub expected: Vec<Field>,
+    pub also_accept: Vec<Vec<Field>>,
+    pub strictness: Strictness,
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Debug)]
+pub(crate) enum OperationName {
+    Fixed(String),
+    From(Selector),
+}
+
+/// One value of an input or expectation.
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub source: Source,
+    /// Where the value goes; no steps for the whole.
+    pub target: Vec<Step>,
+    pub lookup: Option<Lookup>,
+    /// Strings, and the JSON texts that replace them.
+    pub map: BTreeMap<String, String>,
+    pub present: bool,
+    pub any_of: bool,
+    pub keep_in_input: bool,
+    /// Paths within the value that the section claims for something else, and so are taken out of it.
+    pub withheld: Vec<Vec<Step>>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Source {
+    Selected(Selector),
+    /// JSON text, which only adds to what the case itself says.
+    Constant(String),
+    /// JSON text that speaks for the case: a default, or what all of a section expects.
+    Implied(String),
+    /// The member name of the case, or of the value so many levels above it.
+    Key(usize),
+}
+
+impl Field {
+    /// A field that is just its source's value.
+    fn plain(source: Source, target: Vec<Step>) -> Self {
+        let (map, withheld) = (BTreeMap::new(), Vec::new());
+        Self {
+            source,
+            target,
+            lookup: None,
+            map,
+            present: false,
+            any_of: false,
+            keep_in_input: false,
+            withheld,
+        }
+    }
+
+    pub fn selector(&self) -> Option<&Selector> {
+        match &self.source {
+            Source::Selected(selector) => Some(selector),
+            Source::Constant(_) | Source::Implied(_) | Source::Key(_) => None,
+        }
+    }
+}
+
+/// A table in which a case picks a value by position, member name or label.
+#[derive(Debug)]
+pub(crate) struct Lookup {
+    /// The values, with one `*`.
+    pub values: Selector,
+    /// The member of each item that holds its label.
+    pub by: Option<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Edit {
+    pub target: Vec<String>,
+    pub original: Option<Vec<String>>,
+    pub path: Option<Selector>,
+    pub remove: Option<Selector>,
+    pub set: Option<Selector>,
+    pub value: Option<Selector>,
+}

@@ -1,0 +1,150 @@
+//! A layout as the user writes it. docs/layouts.md is its manual.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+use serde_untagged::UntaggedEnumVisitor;
+
+use crate::{
+    base::{TextOr, TextOrList},
+    model::Strictness,
+};
+
+/// How to read one kind of vector file.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Layout {
+    /// Pointers that must exist in the file; `*` means "for at least one".
+    #[serde(default)]
+    pub has: Vec<String>,
+    /// Pointers, and the values that they must hold.
+    #[serde(default)]
+    pub equals: BTreeMap<String, Value>,
+    /// Globs, relative to `runner.toml`, of which the file must match one.
+    #[serde(default)]
+    pub files: Vec<String>,
+    /// Pointers to values outside the cases that mean nothing to a test.
+    #[serde(default)]
+    pub commentary: Vec<String>,
+    /// Where the cases are.
+    pub sections: Vec<Section>,
+}
+
+/// Cases of one shape.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Section {
+    /// Pointer to the cases, with `*` for each item or member.
+    pub cases: String,
+    /// The section's part in case names.
+    pub title: Option<String>,
+    /// The operation that the cases need.
+    pub operation: Option<String>,
+    /// Selector of the string that names the operation.
+    pub operation_from: Option<String>,
+    /// Selectors of what names a case.
+    pub name: Option<TextOrList>,
+    /// Whether a repeated name is an error. The default is true.
+    pub unique_names: Option<bool>,
+    /// Selector of the text shown with a failure.
+    pub description: Option<String>,
+    /// Selectors of fields that mean nothing to a test.
+    #[serde(default)]
+    pub commentary: Vec<String>,
+    /// Whether comments stand among the cases.
+    #[serde(default)]
+    pub comments: bool,
+    /// Selector of a field that disables the case.
+    pub skip: Option<String>,
+    /// What the request's input is made of.
+    pub input: Fields,
+    /// What the answer's output must be.
+    pub expected: Fields,
+    /// Other outputs that will do, each for the cases that have one of its fields.
+    #[serde(default)]
+    pub also_accept: Vec<Fields>,
+    /// Dropped from the names of expected fields.
+    #[serde(default)]
+    pub strip_prefix: String,
+    /// How strictly to compare.
+    #[serde(default)]
+    pub compare: Strictness,
+    /// Selectors of the fields `x` for which a case may hold `x_ref`.
+    #[serde(default)]
+    pub references: Vec<String>,
+    /// Changes to the input that a case may ask for.
+    #[serde(default)]
+    pub edits: Vec<Edit>,
+}
+
+/// A selector of the whole value, or the fields of an object.
+#[derive(Debug, JsonSchema)]
+#[serde(untagged)]
+pub(crate) enum Fields {
+    Whole(String),
+    List(Vec<TextOr<Field>>),
+}
+
+/// One value of an input or expectation.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Field {
+    /// The selector.
+    pub from: Option<String>,
+    /// A constant, in place of `from`.
+    pub value: Option<Value>,
+    /// In place of `from`: the member name of the case (`.`) or of a value around it (`..`).
+    pub key: Option<String>,
+    /// What the field is where the case lacks it.
+    pub default: Option<Value>,
+    /// Where the value goes; `""` is the whole.
+    #[serde(rename = "as")]
+    pub target: Option<String>,
+    /// Selector, with one `*`, of the values among which the selected key picks one.
+    pub lookup: Option<String>,
+    /// With `lookup`: the member of each item that holds its key.
+    pub by: Option<String>,
+    /// Strings, and the constants that replace them.
+    #[serde(default)]
+    pub map: BTreeMap<String, Value>,
+    /// Only the field's presence counts; the output must hold `true`.
+    #[serde(default)]
+    pub present: bool,
+    /// A list in this field holds the acceptable values.
+    #[serde(default)]
+    pub any_of: bool,
+    /// This expected value is deliberately part of the input too.
+    #[serde(default)]
+    pub keep_in_input: bool,
+}
+
+/// A change to a private copy of one part of the input.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Edit {
+    /// The part of the input to edit.
+    pub target: String,
+    /// Where in the input to keep the unedited value.
+    pub original: Option<String>,
+    /// Selector of a list of names and positions, from `target` to the place to edit.
+    pub path: Option<String>,
+    /// Selector of a list of members to drop, or of `true` to drop the place itself.
+    pub remove: Option<String>,
+    /// Selector of an object whose members are written over those of the place.
+    pub set: Option<String>,
+    /// Selector of a value that replaces the place.
+    pub value: Option<String>,
+}
+
+// Derived untagged enums would hide the misspelt key behind "did not match any variant".
+
+impl<'de> Deserialize<'de> for Fields {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        UntaggedEnumVisitor::new()
+            .string(|text| Ok(Self::Whole(text.to_owned())))
+            .seq(|list| list.deserialize().map(Self::List))
+            .deserialize(deserializer)
+    }
+}

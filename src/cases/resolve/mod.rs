@@ -1,0 +1,128 @@
+//! From a case as written to its request and expectation.
+
+mod assemble;
+mod edit;
+mod scope;
+
+use self::assemble::Assembler;
+pub(crate) use self::scope::{Found, Scope};
+use crate::model::Expectation;
+use crate::{
+    cases::layout::{Claims, Field, Section, Step},
+    json::{Kind, Problem, Raw, Tree},
+    model::{Request, Strictness},
+};
+
+/// A case with its references followed and its edits made.
+#[derive(Debug)]
+pub(crate) struct Resolved<'a> {
+    pub request: Request<'a>,
+    /// The request's input, in slices that can be traced to the file.
+    pub input: Tree<'a>,
+    /// What the output must be. A case that expects nothing can be asked, but not judged.
+    pub expectation: Result<Expectation<'a>, Problem<'a>>,
+    /// Edits that change nothing.
+    pub idle_edits: Vec<Problem<'a>>,
+}
+
+/// Why a case has no request.
+#[derive(Debug)]
+pub(crate) enum Unresolved<'a> {
+    /// The file disables it, for this reason.
+    Disabled(String),
+    /// At least one problem.
+    Broken(Vec<Problem<'a>>),
+}
+
+impl<'a> From<Problem<'a>> for Unresolved<'a> {
+    fn from(problem: Problem<'a>) -> Self {
+        Self::Broken(vec![problem])
+    }
+}
+
+/// Resolves the case in `scope`. `claims` are the layout's claims on it.
+pub(crate) fn resolve<'a>(
+    scope: &Scope<'a>,
+    section: &'a Section,
+    claims: &Claims,
+    operation: &'a str,
+) -> Result<Resolved<'a>, Unresolved<'a>> {
+    // Before any check: a file may disable a case just because it is not well formed.
+    if let Some(reason) = disabled(scope, section)? {
+        return Err(Unresolved::Disabled(reason));
+    }
+    let fields = scope.checked_fields()?;
+    if !scope.case.is_container() && !claims.whole {
+        return Err(Claims::not_a_container(scope.case).into());
+    }
+    let mut unclaimed = Vec::new();
+    claims.check(fields.iter().copied(), &mut unclaimed);
+    if !unclaimed.is_empty() {
+        return Err(Unresolved::Broken(unclaimed));
+    }
+
+    // Nothing reads commentary, but a reference in it must lead somewhere all the same.
+    let is_reference = |step: &Step| matches!(step, Step::Reference(_));
+    for selector in section.commentary.iter().filter(|selector| selector.steps.iter().any(is_reference)) {
+        scope.select(selector, &mut |_, _| Ok(()))?;
+    }
+
+    let mut assembler = Assembler::new(scope);
+    let (mut input, has_input) = assembler.assemble(&section.input)?;
+    if !has_input && section.input.iter().any(|field| field.target.is_empty()) {
+        return Err(Problem::new(
+            scope.case,
+            format!("the case has no input; add {}", names(&section.input)),
+        )
+        .into());
+    }
+    let mut idle_edits = Vec::new();
+    for edit in &section.edits {
+        edit::apply(edit, &mut input, &mut assembler, &mut idle_edits)?;
+    }
+
+    let (value, has_expectation) = assembler.assemble(&section.expected)?;
+    let is_empty = |value: &Tree<'_>| match value {
+        Tree::Text(text) => section.strictness == Strictness::Subset && text.is_empty_object(),
+        tree => tree.is_vacant(),
+    };
+    let mut alternatives = Vec::new();
+    for fields in &section.also_accept {
+        let (alternative, applies) = assembler.assemble(fields)?;
+        alternatives.extend(Some(alternative).filter(|alternative| applies && !is_empty(alternative)));
+    }
+    let expectation = if has_expectation && !is_empty(&value) {
+        Ok(Expectation { value, alternatives, strictness: section.strictness })
+    } else {
+        let wanted = names(&section.expected);
+        Err(Problem::new(
+            scope.case,
+            format!("empty expectation: write {wanted}, or have `vecrun fill` do it"),
+        ))
+    };
+    Ok(Resolved {
+        request: Request { operation: operation.into(), input: input.compact() },
+        input,
+        expectation,
+        idle_edits,
+    })
+}
+
+fn disabled<'a>(scope: &Scope<'a>, section: &Section) -> Result<Option<String>, Problem<'a>> {
+    let Some(flag) = section.skip.as_ref().map(|skip| scope.value(skip)).transpose()?.flatten() else {
+        return Ok(None);
+    };
+    match flag.kind() {
+        Kind::Boolean => Ok((flag == Raw::TRUE).then(|| "disabled in the vector file".to_owned())),
+        Kind::String if !flag.label().is_empty() => {
+            Ok(Some(format!("disabled in the vector file: {}", flag.label())))
+        }
+        _ => Err(Problem::new(flag, "this must be `true`, `false` or the reason for skipping the case")),
+    }
+}
+
+/// The names that fields have in the file, for a message.
+fn names(fields: &[Field]) -> String {
+    let names = fields.iter().filter_map(|field| field.selector()?.steps.iter().rev().find_map(Step::name));
+    names.map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" or ")
+}

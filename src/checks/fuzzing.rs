@@ -1,0 +1,64 @@
+//! The readers of untrusted text, as the targets in `.fuzz/` call them. Each panics only on a bug.
+
+use std::sync::LazyLock;
+
+use crate::{
+    Harness,
+    cases::{Hashing, Layouts, Plan, VectorFile},
+    implementation::protocol,
+    json::{self, Raw},
+    judge,
+    model::Outcome,
+    report::text,
+    run::{Detail, ImplementationUnderTest, Options, Project, REFERENCE, Run, config::Config},
+};
+
+static PROJECT: LazyLock<Project> = LazyLock::new(|| Harness::new().open().unwrap().0);
+
+/// Loads, resolves, evaluates and judges a vector file.
+pub fn vector_file(bytes: &[u8]) {
+    run(&PROJECT.layouts, bytes);
+}
+
+/// Reads `runner.toml`, and then a vector file with its layouts. A NUL stands between the two.
+pub fn layout(text: &str) {
+    let (config, file) = text.split_once('\0').unwrap_or((text, ""));
+    let Ok(config) = toml::from_str::<Config>(config) else { return };
+    let Ok(layouts) = Layouts::new(config.layouts, std::iter::empty()) else { return };
+    run(&layouts, file.as_bytes());
+}
+
+/// Reads an adapter's reply, and holds what the engine makes of its output against serde_json.
+pub fn reply(line: &str) {
+    let Ok((_, Outcome::Output(output))) = protocol::parse_reply(line) else { return };
+    let Ok(output) = judge::checked(&output) else { return };
+    assert_eq!(output.checked_children().unwrap(), output.children().collect::<Vec<_>>());
+    let meaning = |text: &str| serde_json::from_str::<serde_json::Value>(text).ok();
+    for form in [output.compact(), output.pretty("\t")] {
+        assert_eq!(meaning(&form), meaning(output.text()));
+        let form = Raw::parse(&form).unwrap();
+        assert!(json::equal(form, output));
+        assert_eq!(form.canonical(), output.canonical());
+    }
+}
+
+/// Evaluates an input, given as JSON text, with a built-in evaluator.
+pub fn evaluate(operation: &str, input: &str) {
+    if let Ok(output) = PROJECT.reference.get(operation).unwrap().evaluate(input) {
+        Raw::parse(&output).unwrap();
+    }
+}
+
+fn run(layouts: &Layouts, bytes: &[u8]) {
+    let file = VectorFile::from_bytes(layouts, "v.json".into(), "v.json".into(), bytes.into(), Hashing::Skip);
+    let plan = Plan { files: vec![file] };
+    let names: std::collections::HashSet<_> = plan.cases().map(|case| case.name()).collect();
+    assert!(!names.is_empty() && names.len() == plan.cases().count());
+    for resolved in plan.cases().filter_map(|case| case.resolve().ok()) {
+        Raw::parse(&resolved.request.input).unwrap();
+    }
+    let tested = ImplementationUnderTest::named(&PROJECT, REFERENCE, &[]).unwrap();
+    let options = Options { most_workers: Some(1), ..Options::all(Detail::Full) };
+    Run::new(&PROJECT, &plan, [&tested])
+        .execute(&options, |result| assert!(!text::explain(&result).concat().contains(char::is_control)));
+}

@@ -1,0 +1,268 @@
+//! The text of one JSON file, with quick ways to its values and their positions.
+//!
+//! A value is a slice of the text, and only this module turns a slice into a position.
+
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::{Arc, OnceLock, PoisonError, RwLock},
+    thread,
+};
+
+use super::{Child, Key, Kind, Problem, Raw};
+use crate::base::{FileError, Location};
+
+/// Arrays and objects longer than this are indexed, so that many look-ups do not each scan them.
+const INDEXED_BYTES: usize = 2048;
+/// From this length on, a text's syntax is checked on a second thread, which takes a fifth off a run
+/// of 100,000 cases. Fuzzing always takes that way.
+const CONCURRENT_BYTES: usize = if cfg!(fuzzing) { 1 } else { 2 << 20 };
+/// The distance between remembered positions. Lines would not do: a file may be one line.
+const CHECKPOINT_BYTES: usize = 1024;
+
+/// Where a value lies in its document.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// A text that is valid JSON.
+#[derive(Debug)]
+pub(crate) struct Document {
+    /// The file, as messages show it.
+    path: String,
+    text: String,
+    indexes: RwLock<HashMap<IndexKey, Arc<Index>>>,
+    checkpoints: OnceLock<Vec<(usize, usize)>>,
+}
+
+/// An array or object, and the member that labels its children if they are not found by name.
+type IndexKey = (Span, Option<String>);
+
+/// The children of one array or object.
+#[derive(Debug, Default)]
+struct Index {
+    /// Each child's name, if it has one, and value.
+    children: Vec<(Option<Span>, Span)>,
+    /// For each name or label, its first position and any second one.
+    positions: HashMap<String, (usize, Option<usize>)>,
+}
+
+impl Document {
+    /// The document and what `survey` makes of it, or the position and cause of the first syntax error.
+    ///
+    /// A large text is surveyed while its syntax is still being checked. So `survey` may be given one that
+    /// is not JSON, of which it may make nonsense, but at which it must not panic.
+    pub fn parse<T>(
+        path: String,
+        text: String,
+        survey: impl FnOnce(&Self) -> T,
+    ) -> Result<(Self, T), (Location, String)> {
+        let document = Self { path, text, indexes: RwLock::default(), checkpoints: OnceLock::new() };
+        let check = || Raw::parse(&document.text).map(drop);
+        let surveyed = if document.text.len() < CONCURRENT_BYTES {
+            check().map(|()| survey(&document))
+        } else {
+            thread::scope(|scope| {
+                let checking = scope.spawn(check);
+                let surveyed = survey(&document);
+                checking.join().expect("serde_json does not panic").map(|()| surveyed)
+            })
+        };
+        match surveyed {
+            Ok(surveyed) => Ok((document, surveyed)),
+            Err(error) => Err(document.explain(&error)),
+        }
+    }
+
+    fn explain(&self, error: &serde_json::Error) -> (Location, String) {
+        let line_start: usize =
+            self.text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let offset = self.text.floor_char_boundary(line_start + error.column().saturating_sub(1));
+        let (before, after) = self.text.split_at(offset);
+        let hint = match after.chars().next() {
+            _ if self.text.trim().is_empty() => " (the file is empty)",
+            Some('/' | '#') => " (JSON has no comments)",
+            Some('}' | ']') if before.trim_end().ends_with(',') => " (remove the comma before it)",
+            Some('\'' | '“' | '”' | '‘' | '’') => " (JSON strings need straight double quotes)",
+            Some('\u{a0}') => " (this is a no-break space)",
+            Some('\0') => " (this looks like UTF-16 without a byte order mark; save it as UTF-8)",
+            _ => "",
+        };
+        (self.location_at(offset), format!("not valid JSON: {}{hint}", super::without_position(error)))
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn root(&self) -> Raw<'_> {
+        Raw::trusted(self.text.trim_ascii())
+    }
+
+    pub fn value(&self, span: Span) -> Raw<'_> {
+        Raw::trusted(&self.text[span.range()])
+    }
+
+    /// Where a value lies, unless it is from another text.
+    fn find(&self, value: Raw<'_>) -> Option<Span> {
+        let start = value.text().as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
+        let end = Some(start + value.text().len()).filter(|end| *end <= self.text.len())?;
+        Some(Span { start: start.try_into().ok()?, end: end.try_into().ok()? })
+    }
+
+    /// Where one of this document's own values lies.
+    pub fn span(&self, value: Raw<'_>) -> Span {
+        self.find(value).expect("the value is a slice of this document")
+    }
+
+    pub fn location(&self, value: Raw<'_>) -> Option<Location> {
+        self.find(value).map(|span| self.location_at(span.range().start))
+    }
+
+    /// A problem with its position, if its value is one of this document's.
+    pub fn error(&self, problem: &Problem<'_>) -> FileError {
+        FileError { location: problem.at.and_then(|at| self.location(at)), message: problem.message.clone() }
+    }
+
+    /// Whether two values are at one place, and not merely alike.
+    pub fn is_same(&self, left: Raw<'_>, right: Raw<'_>) -> bool {
+        self.find(left).is_some_and(|span| Some(span) == self.find(right))
+    }
+
+    /// Whether `inner` is, or is a part of, `outer`.
+    pub fn is_inside(&self, inner: Raw<'_>, outer: Raw<'_>) -> bool {
+        self.find(inner)
+            .zip(self.find(outer))
+            .is_some_and(|(inner, outer)| outer.start <= inner.start && inner.end <= outer.end)
+    }
+
+    fn location_at(&self, offset: usize) -> Location {
+        let checkpoints = self.checkpoints.get_or_init(|| {
+            let mut checkpoints = vec![(1, 1)];
+            for chunk in self.text.as_bytes().chunks(CHECKPOINT_BYTES) {
+                checkpoints.push(advance(checkpoints[checkpoints.len() - 1], chunk));
+            }
+            checkpoints
+        });
+        let nearest = offset / CHECKPOINT_BYTES;
+        let rest = &self.text.as_bytes()[nearest * CHECKPOINT_BYTES..offset];
+        let (line, column) = advance(checkpoints[nearest], rest);
+        Location { path: self.path.clone(), line, column }
+    }
+
+    /// The children of a value. A large one is scanned only once.
+    pub fn children<'a>(&'a self, parent: Raw<'a>) -> Vec<Child<'a>> {
+        match self.index(parent, None) {
+            Some(index) => (0..index.children.len()).map(|position| self.indexed(&index, position)).collect(),
+            None => parent.children().collect(),
+        }
+    }
+
+    /// Like [`Document::children`] for a single visit, at which an array's millions of items are not kept.
+    pub fn each_child<'a>(&'a self, parent: Raw<'a>) -> Box<dyn Iterator<Item = Child<'a>> + 'a> {
+        match parent.kind() {
+            Kind::Array => Box::new(parent.children()),
+            _ => Box::new(self.children(parent).into_iter()),
+        }
+    }
+
+    /// The member or item with this name or position. A name that is there twice is a problem.
+    pub fn child<'a>(&'a self, parent: Raw<'a>, token: &str) -> Result<Option<Raw<'a>>, Problem<'a>> {
+        let index = self.index(parent, None);
+        let (first, second) = match (&index, parent.kind()) {
+            (Some(index), Kind::Array) => {
+                let position = token.parse::<jsonptr::index::Index>().ok();
+                let position = position.and_then(|position| position.for_len(index.children.len()).ok());
+                (position.map(|position| self.indexed(index, position)), None)
+            }
+            (Some(index), _) => self.first_two(index, token),
+            (None, _) => first_two(parent.children().filter(|child| child.key.token() == token)),
+        };
+        second
+            .map_or(Ok(first.map(|child| child.value)), |second| Err(Problem::duplicate_key(second.start())))
+    }
+
+    /// The child of `parent` whose member `by` is `label`. A label that is there twice is a problem.
+    pub fn labelled<'a>(
+        &'a self,
+        parent: Raw<'a>,
+        by: &str,
+        label: &str,
+    ) -> Result<Option<Raw<'a>>, Problem<'a>> {
+        let (first, second) = match self.index(parent, Some(by)) {
+            Some(index) => self.first_two(&index, label),
+            None => first_two(
+                parent.children().filter(|child| child.value.get(by).is_some_and(|l| l.label() == label)),
+            ),
+        };
+        second.map_or(Ok(first.map(|child| child.value)), |second| {
+            Err(Problem::new(second.value, format!("`{by}` is `{label}` here and in an earlier entry")))
+        })
+    }
+
+    /// The name of `member` in the object `parent`.
+    pub fn name_of<'a>(&'a self, member: Raw<'a>, parent: Raw<'a>) -> Option<Raw<'a>> {
+        let span = self.span(member);
+        let child = match self.index(parent, None) {
+            Some(index) => {
+                self.indexed(&index, index.children.partition_point(|(_, value)| value.start < span.start))
+            }
+            None => parent.children().find(|child| self.span(child.value) == span)?,
+        };
+        matches!(child.key, Key::Name(_)).then(|| child.start())
+    }
+
+    fn first_two(&self, index: &Index, name: &str) -> (Option<Child<'_>>, Option<Child<'_>>) {
+        let positions =
+            index.positions.get(name).into_iter().flat_map(|(first, second)| [Some(*first), *second]);
+        first_two(positions.flatten().map(|position| self.indexed(index, position)))
+    }
+
+    fn indexed(&self, index: &Index, position: usize) -> Child<'_> {
+        let (name, value) = index.children[position];
+        Child {
+            key: name.map_or(Key::Position(position), |name| Key::Name(self.value(name))),
+            value: self.value(value),
+        }
+    }
+
+    /// The index of a large value: by member name, or by the member `by` of each child.
+    fn index(&self, parent: Raw<'_>, by: Option<&str>) -> Option<Arc<Index>> {
+        let key =
+            (self.find(parent).filter(|span| span.range().len() > INDEXED_BYTES)?, by.map(String::from));
+        if let Some(index) = self.indexes.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return Some(Arc::clone(index));
+        }
+        let mut index = Index::default();
+        for (position, child) in parent.children().enumerate() {
+            let name = matches!(child.key, Key::Name(_)).then(|| child.start());
+            index.children.push((name.map(|name| self.span(name)), self.span(child.value)));
+            let Some(label) = by.map_or(name, |by| child.value.get(by)) else { continue };
+            match index.positions.entry(label.label().into_owned()) {
+                Entry::Vacant(entry) => drop(entry.insert((position, None))),
+                Entry::Occupied(mut entry) => drop(entry.get_mut().1.get_or_insert(position)),
+            }
+        }
+        let mut indexes = self.indexes.write().unwrap_or_else(PoisonError::into_inner);
+        Some(Arc::clone(indexes.entry(key).or_insert(Arc::new(index))))
+    }
+}
+
+/// The line and column after `bytes`, which may begin and end within a character.
+fn advance((line, column): (usize, usize), bytes: &[u8]) -> (usize, usize) {
+    match memchr::memrchr(b'\n', bytes) {
+        Some(last) => (line + bytecount::count(bytes, b'\n'), 1 + bytecount::num_chars(&bytes[last + 1..])),
+        None => (line, column + bytecount::num_chars(bytes)),
+    }
+}
+
+fn first_two<T>(mut items: impl Iterator<Item = T>) -> (Option<T>, Option<T>) {
+    (items.next(), items.next())
+}

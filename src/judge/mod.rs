@@ -1,0 +1,115 @@
+//! The one judge: from an answer, whoever gave it, to a verdict.
+
+pub(crate) mod compare;
+pub(crate) mod errata;
+pub(crate) mod known_failures;
+mod verdict;
+
+use self::errata::Erratum;
+pub(crate) use self::{compare::Signatures, verdict::Verdict};
+use crate::{
+    json::{self, Raw, Tree},
+    model::{Answer, Expectation, Outcome, Request, Status},
+};
+
+/// Decides on the answer to one case.
+pub(crate) struct Judge<'a> {
+    pub expectation: Expectation<'a>,
+    pub erratum: Option<&'a Erratum>,
+    /// Whether the implementation has said that it offers the operation.
+    pub is_declared: bool,
+    pub signatures: Signatures<'a>,
+}
+
+impl Judge<'_> {
+    pub fn decide(&self, request: &Request<'_>, answer: &Answer) -> Verdict {
+        match &answer.outcome {
+            Outcome::Error(reason) | Outcome::Crash(reason) | Outcome::NotAsked(reason) => {
+                Verdict::new(Status::Error, reason.clone())
+            }
+            Outcome::Unsupported(why) if self.is_declared => Verdict::new(
+                Status::Fail,
+                format!("`{}` is declared, but the answer was `unsupported`: {why}", request.operation),
+            ),
+            Outcome::Unsupported(why) => Verdict::new(Status::Skip, format!("unsupported: {why}")),
+            Outcome::Output(text) => match checked_beside(&self.expectation, text) {
+                Ok(output) => self.compare(request, output, &answer.unobservable),
+                Err(cause) => Verdict::new(Status::Error, format!("bad output: {cause}")),
+            },
+        }
+    }
+
+    fn compare(&self, request: &Request<'_>, output: Raw<'_>, unobservable: &[String]) -> Verdict {
+        let Self { expectation, erratum, .. } = self;
+        let mut unchecked = erratum.map(|erratum| erratum.unchecked.clone()).unwrap_or_default();
+        let mut reasons =
+            Vec::from_iter(erratum.filter(|_| !unchecked.is_empty()).map(|erratum| erratum.reason.as_str()));
+        let unseen = expected_among(expectation, unobservable);
+        if !unseen.is_empty() {
+            unchecked.extend(unseen);
+            reasons.push("Not all that is expected can be seen from outside.");
+            if !leaves_something(expectation, &unchecked) {
+                return Verdict::new(
+                    Status::Skip,
+                    "nothing that is expected can be seen from outside".to_owned(),
+                );
+            }
+        }
+        let differences_from = |expectation: &Expectation<'_>| {
+            compare::answer(request, expectation, output, &unchecked, self.signatures)
+        };
+        let differences = differences_from(expectation);
+        let sides_with_specification = |erratum: &&Erratum| {
+            erratum.corrected.as_ref().is_some_and(|corrected| {
+                let value = Tree::Text(Raw::trusted(corrected.get()));
+                differences_from(&Expectation::new(value, expectation.strictness)).is_empty()
+            })
+        };
+        let verdict = if differences.is_empty() && unchecked.is_empty() {
+            Verdict::new(Status::Pass, None)
+        } else if differences.is_empty() {
+            Verdict::new(Status::Partial, reasons.join(" "))
+        } else if let Some(erratum) = erratum.filter(sides_with_specification) {
+            Verdict::new(Status::KnownFailure, format!("erratum: {}", erratum.reason))
+        } else {
+            Verdict::new(Status::Fail, "the output is not as expected".to_owned())
+        };
+        Verdict { differences, unchecked, ..verdict }
+    }
+}
+
+/// An output that is safe to compare.
+pub(crate) fn checked(text: &str) -> Result<Raw<'_>, String> {
+    let output = Raw::parse(text).map_err(|error| error.to_string())?;
+    output.check().map(|()| output).map_err(|problem| problem.message)
+}
+
+/// Like [`checked`]. Most outputs are the expected text but for its spaces, which has been checked already.
+fn checked_beside<'a>(expectation: &Expectation<'a>, text: &'a str) -> Result<Raw<'a>, String> {
+    match expectation.value {
+        Tree::Text(expected) if expected.text() == text || expected.compact() == text => Ok(expected),
+        _ => checked(text),
+    }
+}
+
+/// Those of `pointers` at which something is expected.
+fn expected_among(expectation: &Expectation<'_>, pointers: &[String]) -> Vec<String> {
+    if pointers.is_empty() {
+        return Vec::new();
+    }
+    let expected = expectation.value.compact();
+    pointers.iter().filter(|pointer| Raw::trusted(&expected).at(pointer).is_some()).cloned().collect()
+}
+
+/// Whether some expected value lies outside all of `unchecked`.
+pub(crate) fn leaves_something(expectation: &Expectation<'_>, unchecked: &[String]) -> bool {
+    fn has_checked_leaf(value: Raw<'_>, pointer: &str, unchecked: &[String]) -> bool {
+        let mut children = value.children().peekable();
+        !unchecked.iter().any(|unchecked| unchecked == pointer)
+            && (children.peek().is_none()
+                || children.any(|child| {
+                    has_checked_leaf(child.value, &json::below(pointer, &child.key.token()), unchecked)
+                }))
+    }
+    has_checked_leaf(Raw::trusted(&expectation.value.compact()), "", unchecked)
+}

@@ -1,0 +1,201 @@
+//! `vecrun manifest`: check a Node-L2 results manifest, sign it, and verify the attestation.
+
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use clap::{Args, Subcommand};
+use ed25519_dalek::{
+    SigningKey, VerifyingKey,
+    pkcs8::{DecodePrivateKey, DecodePublicKey},
+};
+
+use crate::{
+    cli::{Context, Failure, Format, exit_status, output},
+    suites::nps::node::manifest::{self, Assessment, Coverage, Details, Verdict},
+    support::{read_text, text::printable},
+};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Apply the suite's rules to a manifest; exit 0 only for a full claim
+    Check(Check),
+    /// Write the signed attestation for a manifest that makes a full claim
+    Sign(Sign),
+    /// Check an attestation's signatures and its manifest
+    Verify(Verify),
+}
+
+#[derive(Args)]
+struct Check {
+    /// The manifest
+    file: PathBuf,
+    /// How to print the verdicts and problems
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Args)]
+struct Sign {
+    /// The manifest
+    file: PathBuf,
+    /// A file with the implementation's root key: Ed25519, in unencrypted PKCS#8 PEM
+    #[arg(long, value_name = "PEM", allow_hyphen_values = true)]
+    key: PathBuf,
+    /// Where to write the attestation, usually NPS-NODE-L2-CERTIFIED.md
+    #[arg(long, value_name = "OUT.md")]
+    out: PathBuf,
+    /// The address of the implementation's L1 attestation, or the date on which it passed L1
+    #[arg(long, value_name = "URL|DATE")]
+    l1: Option<String>,
+    /// Where the implementation's source is
+    #[arg(long, value_name = "URL")]
+    repository: Option<String>,
+    /// The implementation's licence
+    #[arg(long, value_name = "SPDX")]
+    license: Option<String>,
+    /// Where the peer came from
+    #[arg(long, value_name = "TEXT")]
+    peer_source: Option<String>,
+    /// Deviations and caveats
+    #[arg(long, value_name = "TEXT")]
+    notes: Option<String>,
+}
+
+#[derive(Args)]
+struct Verify {
+    /// The attestation
+    file: PathBuf,
+    /// The key that must have signed: 64 hex characters, or a file with those or a PEM public key
+    #[arg(long, value_name = "KEY")]
+    public_key: Option<String>,
+    /// Do without the signature over the whole page, which the suite's own template lacks
+    #[arg(long)]
+    manifest_only: bool,
+}
+
+pub(super) fn run(arguments: &Arguments, _: &Context) -> Result<ExitCode, Failure> {
+    match &arguments.action {
+        Action::Check(arguments) => check(arguments),
+        Action::Sign(arguments) => sign(arguments).map(|()| ExitCode::SUCCESS),
+        Action::Verify(arguments) => verify(arguments).map(|()| ExitCode::SUCCESS),
+    }
+}
+
+fn check(arguments: &Check) -> Result<ExitCode, Failure> {
+    let parsed = match read_text(&arguments.file) {
+        Err(cause) if cause.kind() != std::io::ErrorKind::InvalidData => {
+            return Err(failed(&arguments.file, cause));
+        }
+        text => text
+            .map_err(|cause| cause.to_string())
+            .and_then(|text| manifest::parse(&text).map_err(|cause| cause.to_string())),
+    };
+    let assessment = match (parsed, arguments.format) {
+        (Ok(manifest), _) => manifest::check(&manifest),
+        (Err(cause), Format::Text) => return Err(failed(&arguments.file, cause)),
+        // A program that reads the output still gets a verdict.
+        (Err(cause), Format::Json) => {
+            Assessment::unreadable(format_args!("{}: {cause}", arguments.file.display()))
+        }
+    };
+    output::write(None, |out| match arguments.format {
+        Format::Text => writeln!(out, "{assessment}"),
+        Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(&assessment)?),
+    })?;
+    Ok(exit_status(assessment.verdict == Verdict::Certified))
+}
+
+fn sign(arguments: &Sign) -> Result<(), Failure> {
+    let Sign { file, key, out, .. } = arguments;
+    output::protect(out, &[file.clone(), key.clone()])?;
+    let key = private_key(key)?;
+    let manifest = manifest::parse(&read(file)?).map_err(|cause| failed(file, cause))?;
+    let details = Details {
+        repository: arguments.repository.clone(),
+        license: arguments.license.clone(),
+        l1: arguments.l1.clone(),
+        peer_source: arguments.peer_source.clone(),
+        notes: arguments.notes.clone(),
+    };
+    let page = manifest::sign(&manifest, &key, &details, jiff::Timestamp::now()).map_err(|reasons| {
+        failed(file, format_args!("not signed, since it makes no full claim:\n{reasons}"))
+    })?;
+    output::write(Some(out), |out| out.write_all(page.as_bytes()))?;
+    output::write(None, |report| {
+        writeln!(report, "wrote {}", printable(&out.display().to_string()))?;
+        writeln!(report, "manifest SHA-256: {}", hex::encode(manifest::digest(&manifest)))?;
+        writeln!(report, "public key:       {}", hex::encode(key.verifying_key()))?;
+        if details.l1.is_none() {
+            writeln!(
+                report,
+                "note: an L2 claim rests on L1, which the page leaves unstated; give it with --l1"
+            )?;
+        }
+        Ok(())
+    })
+}
+
+fn verify(arguments: &Verify) -> Result<(), Failure> {
+    let pinned = arguments.public_key.as_deref().map(public_key).transpose()?;
+    let coverage = if arguments.manifest_only { Coverage::Manifest } else { Coverage::Page };
+    let verified =
+        manifest::verify(&read(&arguments.file)?, pinned.as_ref(), coverage).map_err(|reasons| {
+            failed(&arguments.file, format_args!("the attestation does not hold:\n{reasons}"))
+        })?;
+    let iut = &verified.manifest.iut;
+    output::write(None, |out| {
+        writeln!(out, "verified: {} {} ({})", printable(&iut.name), printable(&iut.version), iut.nid)?;
+        writeln!(out, "manifest SHA-256: {}", verified.digest)?;
+        writeln!(out, "public key:       {}", verified.public_key)?;
+        if pinned.is_none() {
+            writeln!(
+                out,
+                "note: the key is the page's own word; pin the one that you trust with --public-key"
+            )?;
+        }
+        if arguments.manifest_only {
+            writeln!(out, "note: only the manifest is signed, and the text around it is not vouched for")?;
+        }
+        Ok(())
+    })
+}
+
+fn read(path: &Path) -> Result<String, Failure> {
+    read_text(path).map_err(|cause| failed(path, cause))
+}
+
+fn failed(path: &Path, cause: impl std::fmt::Display) -> Failure {
+    Failure::Failed(format!("{}: {cause}", path.display()))
+}
+
+/// No message repeats the option's value, which may be the key itself, given in place of its file.
+fn private_key(path: &Path) -> Result<SigningKey, Failure> {
+    let pem =
+        read_text(path).map_err(|cause| Failure::Usage(format!("cannot read the --key file: {cause}")))?;
+    SigningKey::from_pkcs8_pem(pem.trim()).map_err(|_| {
+        let advice = "`openssl genpkey -algorithm ed25519` makes one";
+        Failure::Usage(format!(
+            "the --key file is not an unencrypted Ed25519 private key in PKCS#8 PEM; {advice}"
+        ))
+    })
+}
+
+fn public_key(given: &str) -> Result<VerifyingKey, Failure> {
+    let from_hex = |text: &str| VerifyingKey::try_from(hex::decode(text).ok()?.as_slice()).ok();
+    let from_file = || {
+        let text = read_text(Path::new(given)).ok()?;
+        from_hex(text.trim()).or_else(|| VerifyingKey::from_public_key_pem(text.trim()).ok())
+    };
+    from_hex(given).or_else(from_file).ok_or_else(|| {
+        let forms = "64 hex characters, or a file with those or with an Ed25519 public key in PEM";
+        Failure::Usage(format!("--public-key must be {forms}"))
+    })
+}
