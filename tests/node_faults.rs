@@ -91,7 +91,7 @@ fn each_fault_fails_just_its_criteria() {
 fn play(file: &str, case: &str, fault: &str) -> Value {
     let shape = if case == "TC-N2-HA-09" { "single-anchor" } else { "multi-anchor" };
     let config = json!({
-        "paths": [common::repository("vectors/node-l2").join(file)],
+        "paths": [common::repository(file)],
         "implementations": {"faulty": {
             "launcher": [env!("CARGO_BIN_EXE_vecrun"), "reference-node", "--fault", fault],
             // The suite's one-second deadlines are too tight for so many plays on a busy machine.

@@ -51,7 +51,7 @@ pub(super) fn find<'p>(project: &'p Project, plan: &Plan<'_>, tested: &Implement
     for (name, list) in unmet {
         let advice = nearest_case(name, plan.cases());
         let message =
-            format!("stale known failure: no case is named `{name}`, or each has a longer case{advice}");
+            format!("stale known failure: no case is named `{name}`, or each has a longer entry{advice}");
         add(list, name.to_owned(), FileError { location: None, message });
     }
     for name in unused {
