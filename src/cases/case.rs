@@ -124,6 +124,16 @@ impl<'a> Case<'a> {
         }
     }
 
+    pub fn tags(self) -> Vec<String> {
+        if let Content::Saved(saved) = &self.slot.content {
+            return saved.tags.clone();
+        }
+        let place = self
+            .place()
+            .filter(|(place, scope)| !place.section.tags.is_empty() && scope.checked_fields().is_ok());
+        place.and_then(|(place, scope)| resolve::tags(&scope, place.section).ok()).unwrap_or_default()
+    }
+
     pub fn description(self) -> Option<String> {
         if let Content::Saved(saved) = &self.slot.content {
             return saved.description.clone();

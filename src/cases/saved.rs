@@ -18,6 +18,7 @@ pub(crate) struct SavedCase<'a> {
     expectation: Expectation<'a>,
     pub(super) location: Option<Location>,
     pub(super) description: Option<String>,
+    pub(super) tags: Vec<String>,
 }
 
 impl<'a> SavedCase<'a> {
@@ -30,6 +31,7 @@ impl<'a> SavedCase<'a> {
             expectation: expectation.ok()?,
             location: case.location(),
             description: case.description(),
+            tags: case.tags(),
         })
     }
 

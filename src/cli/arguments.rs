@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::{Context, Failure};
+use crate::{base::text::did_you_mean, cases::NoRequest};
 use crate::{
     base::{Seconds, TextOr, TextOrList, text::shell_word},
     cases::{Case, Hashing, Plan, nearest_case},
@@ -50,6 +51,12 @@ pub(super) struct Selection {
     /// A filter must be a case's whole name
     #[arg(long, requires = "filters")]
     pub exact: bool,
+    /// Leave out the cases whose names contain this; may be repeated
+    #[arg(long = "skip", value_name = "TEXT")]
+    pub skips: Vec<String>,
+    /// Only the cases with this tag; may be repeated
+    #[arg(long = "tag", value_name = "TAG")]
+    pub tags: Vec<String>,
     #[command(flatten)]
     pub project: ProjectArguments,
 }
@@ -70,11 +77,18 @@ impl Selection {
     }
 
     pub fn includes(&self, case: Case<'_>) -> bool {
-        self.filters.is_empty() || self.filters.iter().any(|filter| self.matches(filter, case))
+        (self.filters.is_empty() || self.filters.iter().any(|filter| self.matches(filter, case)))
+            && !self.skips.iter().any(|skip| case.name().contains(skip))
+            && (self.tags.is_empty() || self.tags.iter().any(|tag| may_have_tag(case, tag)))
     }
 
     /// Fails if a filter selects none of `cases`: those cases would silently go unchecked.
     pub fn require_matches<'a>(&self, cases: impl Iterator<Item = Case<'a>> + Clone) -> Result<(), Failure> {
+        if let Some(tag) = self.tags.iter().find(|tag| !cases.clone().any(|case| may_have_tag(case, tag))) {
+            let known: Vec<_> = cases.take(1000).flat_map(Case::tags).collect();
+            let advice = did_you_mean(tag, known.iter().map(String::as_str));
+            return Err(Failure::Failed(format!("nothing was checked: no case has the tag `{tag}`{advice}")));
+        }
         let is_idle = |filter: &&String| !cases.clone().any(|case| self.matches(filter, case));
         let Some(filter) = self.filters.iter().find(is_idle) else { return Ok(()) };
 
@@ -98,6 +112,13 @@ impl Selection {
             case.name().contains(filter) || case.may_hide_cases()
         }
     }
+}
+
+/// The tags of a case that cannot be read are unknown, so it counts as having each.
+fn may_have_tag(case: Case<'_>, tag: &str) -> bool {
+    case.operation().is_none()
+        || case.tags().iter().any(|own| own == tag)
+        || matches!(case.resolve(), Err(NoRequest::Broken(_)))
 }
 
 /// Which implementations.

@@ -1,6 +1,6 @@
 //! JSON numbers by exact value, whatever their size or spelling.
 
-/// Whether two JSON numbers are the same number: `3` is `3.0` and `30e-1`.
+/// Whether two JSON numbers are the same number: `3` is `3.0` and `30e-1`, but `-0.0` is not `0.0`.
 pub(crate) fn same_number(left: &str, right: &str) -> bool {
     left == right || normal_form(left) == normal_form(right)
 }
@@ -14,7 +14,7 @@ pub(super) fn normal_form(number: &str) -> String {
     let digits = digits.trim_start_matches('0');
     let significant = digits.trim_end_matches('0');
     if significant.is_empty() {
-        return "0".to_owned();
+        return format!("{sign}0");
     }
     // An exponent beyond 64 bits is left as written, and so equals only itself.
     let Ok(exponent) = exponent.parse::<i64>() else { return number.to_owned() };
@@ -28,9 +28,14 @@ mod tests {
 
     #[test]
     fn spelling_does_not_matter() {
-        for (left, right) in
-            [("3", "3.0"), ("300", "3E+2"), ("0.030", "30e-3"), ("-0", "0.0e7"), ("1e400", "10e399")]
-        {
+        for (left, right) in [
+            ("3", "3.0"),
+            ("300", "3E+2"),
+            ("0.030", "30e-3"),
+            ("-0", "-0.0e7"),
+            ("0", "0.0e7"),
+            ("1e400", "10e399"),
+        ] {
             assert!(same_number(left, right), "{left} {right}");
         }
     }
@@ -43,6 +48,7 @@ mod tests {
             ("0.1", "0.10000000000000001"),
             ("1e-400", "0"),
             ("-1", "1"),
+            ("-0.0", "0.0"),
             ("1e99999999999999999999", "1e99999999999999999998"),
         ] {
             assert!(!same_number(left, right), "{left} {right}");

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::value::RawValue;
 
 use crate::{
-    json::{self, Kind, Raw, Tree},
+    json::{self, Child, Kind, Raw, Tree},
     model::{Difference, Expectation, Operation, Request, Strictness},
 };
 
@@ -59,12 +59,45 @@ pub(crate) fn differences(expectation: &Expectation<'_>, actual: Raw<'_>) -> Vec
         let mut comparison =
             Comparison { strictness: expectation.strictness, path: Vec::new(), found: Vec::new() };
         comparison.compare(Some(expected), Some(actual));
+        comparison.found.extend(unexpected_rejections(expectation, expected, actual));
         comparison.found
     };
     if expectation.alternatives.iter().any(|alternative| from(alternative).is_empty()) {
         return Vec::new();
     }
     from(&expectation.value)
+}
+
+/// A subset ignores members that are not expected, but an output that rejects is not one that accepts.
+fn unexpected_rejections(
+    expectation: &Expectation<'_>,
+    expected: &Tree<'_>,
+    actual: Raw<'_>,
+) -> Vec<Difference> {
+    if expectation.rejections.is_empty() || actual.kind() != Kind::Object {
+        return Vec::new();
+    }
+    let rejects = |member: &Child<'_>| {
+        // Serialisers of fixed structs write these for a member that is not in use.
+        let is_unused = matches!(member.value.text(), "null" | "false")
+            || (member.value.kind() == Kind::Array && !member.value.has_children());
+        !is_unused && expectation.rejections.iter().any(|name| *name == member.key.token())
+    };
+    let mut found: Vec<_> = actual.children().filter(rejects).collect();
+    if !found.is_empty() {
+        let expected = expected.compact();
+        let expected = Raw::trusted(&expected);
+        // Where a rejection is expected, more of them only describe it.
+        let is_negative =
+            expected.kind() != Kind::Object || expected.children().any(|member| rejects(&member));
+        found.retain(|member| !is_negative && expected.get(&member.key.token()).is_none());
+    }
+    let difference = |member: Child<'_>| Difference {
+        pointer: json::below("", &member.key.token()),
+        expected: None,
+        actual: Some(member.value.to_boxed()),
+    };
+    found.into_iter().map(difference).collect()
 }
 
 enum Token<'a> {

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    json::{self, Raw},
+    json::{self, Key, Raw},
     model::{Expectation, Request},
 };
 
@@ -67,14 +67,51 @@ impl Errata {
     }
 
     pub fn get(&self, request: &Request<'_>, expectation: &Expectation<'_>) -> Option<&Erratum> {
-        self.0.get(request.operation.as_ref())?.get(&digest(request, expectation))
+        let of_operation = self.0.get(request.operation.as_ref())?;
+        let content = content(request, expectation);
+        // Version 1 of the digest took no notice of the sign of a zero.
+        of_operation
+            .get(&hash(&content))
+            .or_else(|| of_operation.get(&hash(&without_negative_zero(&content)?)))
     }
 }
 
 /// Identifies a vector by what it asks and expects, however it is named or written.
 pub(crate) fn digest(request: &Request<'_>, expectation: &Expectation<'_>) -> String {
+    hash(&content(request, expectation))
+}
+
+fn content(request: &Request<'_>, expectation: &Expectation<'_>) -> String {
     let input = Raw::trusted(&request.input).canonical();
     let expected = Raw::trusted(&expectation.value.compact()).canonical();
-    let content = format!("[{},{input},{expected}]", json::quote(&request.operation));
-    hex::encode(&Sha256::digest(content)[..16])
+    format!("[{},{input},{expected}]", json::quote(&request.operation))
+}
+
+pub(super) fn hash(text: &str) -> String {
+    hex::encode(&Sha256::digest(text)[..16])
+}
+
+/// The canonical text with each `-0` as `0`, if it has any.
+fn without_negative_zero(content: &str) -> Option<String> {
+    fn zeros(value: Raw<'_>, out: &mut String) {
+        match value.text() {
+            "-0" => out.push('0'),
+            text if !value.has_children() => out.push_str(text),
+            text => {
+                for (position, child) in value.children().enumerate() {
+                    out.push_str(if position == 0 { &text[..1] } else { "," });
+                    if let Key::Name(name) = child.key {
+                        out.extend([name.text(), ":"]);
+                    }
+                    zeros(child.value, out);
+                }
+                out.push_str(&text[text.len() - 1..]);
+            }
+        }
+    }
+    content.contains("-0").then(|| {
+        let mut out = String::new();
+        zeros(Raw::trusted(content), &mut out);
+        out
+    })
 }

@@ -62,7 +62,7 @@ impl Judge<'_> {
         let sides_with_specification = |erratum: &&Erratum| {
             erratum.corrected.as_ref().is_some_and(|corrected| {
                 let value = Tree::Text(Raw::trusted(corrected.get()));
-                differences_from(&Expectation::new(value, expectation.strictness)).is_empty()
+                differences_from(&expectation.with_value(value)).is_empty()
             })
         };
         let verdict = if differences.is_empty() && unchecked.is_empty() {

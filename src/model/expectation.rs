@@ -1,5 +1,7 @@
 //! What a case expects, and how an output differs from it.
 
+use std::borrow::Cow;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -14,11 +16,18 @@ pub(crate) struct Expectation<'a> {
     /// Other outputs that will do.
     pub alternatives: Vec<Tree<'a>>,
     pub strictness: Strictness,
+    /// In a subset: the members of an output that mean a rejection.
+    pub rejections: Cow<'a, [String]>,
 }
 
 impl<'a> Expectation<'a> {
     pub fn new(value: Tree<'a>, strictness: Strictness) -> Self {
-        Self { value, alternatives: Vec::new(), strictness }
+        Self { value, alternatives: Vec::new(), strictness, rejections: Cow::Borrowed(&[]) }
+    }
+
+    /// Another value, to be compared in the same way.
+    pub fn with_value(&self, value: Tree<'a>) -> Self {
+        Self { rejections: self.rejections.clone(), ..Self::new(value, self.strictness) }
     }
 }
 

@@ -67,3 +67,33 @@ fn half_a_surrogate_pair_compares_by_value_too() {
     let finished = echo_project().with("v.json", file).vecrun(&["run", ECHO[0], ECHO[1]]);
     finished.assert(1, "fail v.json::other").assert(1, "1 pass");
 }
+
+#[test]
+fn zero_has_a_sign() {
+    assert_eq!(
+        pointers(r#"{"a": -0.0, "b": [0], "c": -0}"#, r#"{"a": 0.0, "b": [-0.0], "c": -0e3}"#),
+        ["/a", "/b/0"]
+    );
+}
+
+#[test]
+fn a_subset_does_not_overlook_a_rejection() {
+    let file = json!([
+        {"in": {"port": 1, "error": "E"}, "out": {"port": 1}},
+        {"in": {"port": 1, "error": null, "rejected": false, "log": "E"}, "out": {"port": 1}},
+        {"in": {"rejected": true, "error": "E"}, "out": {"rejected": true}},
+        {"in": {"rejected": false, "error": "E"}, "out": {"rejected": false}},
+        {"in": {"port": 1, "fault": 0}, "out": {"port": 1}},
+    ]);
+    let section = "cases = '/*'\ninput = 'in'\nexpected = 'out'\ncompare = 'subset'\n";
+    assert_eq!(with_section(section, &file).run(&ECHO).statuses(), ["fail", "pass", "pass", "fail", "pass"]);
+    let named = with_section(&format!("{section}rejections = ['fault']"), &file);
+    assert_eq!(named.run(&ECHO).statuses(), ["pass", "pass", "pass", "pass", "fail"]);
+}
+
+#[test]
+fn false_in_quotes_does_not_disable() {
+    let file = json!(["false", "FALSE ", "no", "slow"].map(|off| json!({"in": 1, "out": 2, "off": off})));
+    let project = with_section("cases = '/*'\ninput = 'in'\nexpected = 'out'\nskip = 'off'", &file);
+    assert_eq!(project.run(&ECHO).statuses(), ["fail", "fail", "fail", "skip"]);
+}

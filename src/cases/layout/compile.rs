@@ -7,6 +7,10 @@ use super::{
     written::{self, Fields},
 };
 use crate::base::{TextOr, TextOrList, files::glob_set};
+use crate::model::Strictness;
+
+/// What a subset takes for a rejection, unless its section says.
+const REJECTIONS: [&str; 2] = ["error", "rejected"];
 
 impl Layout {
     pub fn compile(name: String, layout: written::Layout) -> Result<Self, String> {
@@ -87,6 +91,14 @@ fn compile_section(position: usize, written: written::Section) -> Result<(Sectio
             .map(|fields| parser.fields(fields, &written.strip_prefix))
             .collect::<Result<_, _>>()?,
         strictness: written.compare,
+        rejections: match (written.compare, written.rejections) {
+            (Strictness::Subset, names) => names.unwrap_or_else(|| REJECTIONS.map(String::from).into()),
+            (Strictness::Exact, None) => Vec::new(),
+            (Strictness::Exact, Some(_)) => {
+                return Err("`rejections` needs `compare = \"subset\"`".to_owned());
+            }
+        },
+        tags: written.tags.into_iter().map(|tag| parser.tag(tag)).collect::<Result<_, _>>()?,
         edits: written.edits.into_iter().map(|edit| parser.edit(edit)).collect::<Result<_, _>>()?,
     };
     if section.input.iter().any(|field| field.present || field.any_of || field.keep_in_input) {
@@ -117,7 +129,13 @@ fn withhold(section: &mut Section) -> Result<(), String> {
     let expected = expected.filter(|field| !field.keep_in_input).filter_map(Field::selector);
     let secrets: Vec<_> = expected.chain(&section.commentary).collect();
     // Inside another value, these are part of the data. In the whole case, they are the case's own.
-    let labels: Vec<_> = section.name.iter().chain(&section.description).chain(&section.skip).collect();
+    let labels: Vec<_> = section
+        .name
+        .iter()
+        .chain(&section.description)
+        .chain(&section.skip)
+        .chain(section.tags.iter().filter_map(Field::selector))
+        .collect();
     for field in &mut section.input {
         let Source::Selected(selector) = &field.source else { continue };
         let labels = labels.iter().filter(|_| selector.steps.is_empty());
@@ -242,6 +260,15 @@ impl Parser {
             keep_in_input: field.keep_in_input,
             ..Field::plain(source, target)
         })
+    }
+
+    /// A field that is a whole value by itself.
+    fn tag(&mut self, tag: TextOr<written::Field>) -> Result<Field, String> {
+        let field = match tag {
+            TextOr::Text(from) => written::Field { from: Some(from), ..written::Field::default() },
+            TextOr::Table(field) => field,
+        };
+        self.field(written::Field { target: field.from.is_none().then(String::new), ..field }, "")
     }
 
     fn lookup(&self, text: &str, by: Option<String>) -> Result<Lookup, String> {

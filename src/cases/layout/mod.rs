@@ -44,6 +44,8 @@ pub(crate) struct Section {
     pub expected: Vec<Field>,
     pub also_accept: Vec<Vec<Field>>,
     pub strictness: Strictness,
+    pub rejections: Vec<String>,
+    pub tags: Vec<Field>,
     pub edits: Vec<Edit>,
 }
 

@@ -71,6 +71,12 @@ pub(crate) struct Section {
     /// How strictly to compare.
     #[serde(default)]
     pub compare: Strictness,
+    /// With `compare = "subset"`: the members of an output that mean a rejection, which must be absent
+    /// unless one is expected. The default is `["error", "rejected"]`.
+    pub rejections: Option<Vec<String>>,
+    /// Selectors of a case's tags, each a string or a list of strings; or constants, as `{ value = "slow" }`.
+    #[serde(default)]
+    pub tags: Vec<TextOr<Field>>,
     /// Selectors of the fields `x` for which a case may hold `x_ref`.
     #[serde(default)]
     pub references: Vec<String>,

@@ -67,6 +67,8 @@ pub(crate) fn resolve<'a>(
         scope.select(selector, &mut |_, _| Ok(()))?;
     }
 
+    tags(scope, section)?;
+
     let mut assembler = Assembler::new(scope);
     let (mut input, has_input) = assembler.assemble(&section.input)?;
     if !has_input && section.input.iter().any(|field| field.target.is_empty()) {
@@ -92,7 +94,12 @@ pub(crate) fn resolve<'a>(
         alternatives.extend(Some(alternative).filter(|alternative| applies && !is_empty(alternative)));
     }
     let expectation = if has_expectation && !is_empty(&value) {
-        Ok(Expectation { value, alternatives, strictness: section.strictness })
+        Ok(Expectation {
+            value,
+            alternatives,
+            strictness: section.strictness,
+            rejections: section.rejections.as_slice().into(),
+        })
     } else {
         let wanted = names(&section.expected);
         Err(Problem::new(
@@ -108,13 +115,37 @@ pub(crate) fn resolve<'a>(
     })
 }
 
+/// The case's tags. One that cannot be read is reported when the case is resolved.
+pub(crate) fn tags<'a>(scope: &Scope<'a>, section: &'a Section) -> Result<Vec<String>, Problem<'a>> {
+    let mut tags = Vec::new();
+    for field in &section.tags {
+        let (value, _) = Assembler::new(scope).assemble(std::slice::from_ref(field))?;
+        push_leaves(Raw::trusted(&value.compact()), &mut tags);
+    }
+    Ok(tags)
+}
+
+fn push_leaves(value: Raw<'_>, leaves: &mut Vec<String>) {
+    match value.kind() {
+        Kind::Array | Kind::Object => value.children().for_each(|child| push_leaves(child.value, leaves)),
+        Kind::Null => {}
+        _ => leaves.push(value.label().into_owned()),
+    }
+}
+
 fn disabled<'a>(scope: &Scope<'a>, section: &Section) -> Result<Option<String>, Problem<'a>> {
     let Some(flag) = section.skip.as_ref().map(|skip| scope.value(skip)).transpose()?.flatten() else {
         return Ok(None);
     };
     match flag.kind() {
         Kind::Boolean => Ok((flag == Raw::TRUE).then(|| "disabled in the vector file".to_owned())),
-        Kind::String if !flag.label().is_empty() => {
+        // A reason that reads as "not disabled" is a boolean in quotes, as spreadsheets write them.
+        Kind::String
+            if matches!(flag.label().trim().to_lowercase().as_str(), "false" | "no" | "off" | "0") =>
+        {
+            Ok(None)
+        }
+        Kind::String if !flag.label().trim().is_empty() => {
             Ok(Some(format!("disabled in the vector file: {}", flag.label())))
         }
         _ => Err(Problem::new(flag, "this must be `true`, `false` or the reason for skipping the case")),
