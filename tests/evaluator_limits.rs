@@ -262,3 +262,44 @@ fn half_of_a_recovery_rule_is_not_taken_for_another() {
     let restart = json!({"restored_highest_seq": 3, "incoming_seq": 5, "profiles": []});
     refuses(RECOVERY, "needs `incoming_seq`", inputs(restart, "incoming_seq"), |input| input);
 }
+
+#[test]
+fn an_unrecognised_object_is_no_valid_manifest() {
+    refuses("nwp-alpha19-hardening", "or metadata", ["stability", "colour"], |member| json!({member: null}));
+    refuses(
+        "nwp-llm-context",
+        "`manifest` needs",
+        ["profile_version", "colour"],
+        |member| json!({"manifest": {member: "0.1"}}),
+    );
+}
+
+#[test]
+fn without_its_key_a_frame_is_neither_admitted_nor_blamed() {
+    for (operation, file, id, verdict) in [
+        ("nip-revoke-frame", "nip/revoke_frame.json", "nip.revoke.applied", "local_revocation_applied"),
+        ("nip-revoke-frame", "nip/revoke_frame.json", "nip.revoke.effect.other_nid", "match"),
+    ] {
+        let mut input = input_of(file, id);
+        assert_eq!(evaluate(operation, &input).unwrap()[verdict], true);
+        input.as_object_mut().unwrap().retain(|name, _| !name.ends_with("public_key"));
+        let output = evaluate(operation, &input).unwrap();
+        assert_eq!([&output[verdict], &output["error"]], [&json!(false), &Value::Null]);
+    }
+}
+
+/// These rules have no vector of ours, because a published one says otherwise.
+#[test]
+fn the_reference_follows_the_specification_where_a_published_vector_does_not() {
+    let runtime = |input| evaluate("nop-runtime-security-vectors", &input).unwrap();
+    let mut renewal = input_of("nop/runtime_security.json", "nop.lease.renewal");
+    renewal["events"][2]["at"] = 39.into();
+    assert_eq!(runtime(renewal)["outcomes"], json!(["granted", "granted", "conflict", "reclaimed"]));
+
+    let spec = json!({"image": "worker:1", "idle_timeout_seconds": 61, "max_runtime_seconds": 60});
+    assert_eq!(runtime(json!({"spawn_spec": spec}))["error"], Value::Null);
+
+    let mut advisory = input_of("nip/renewal_revocation.json", "nip.alpha19.advisory.clean");
+    advisory["certificate_extensions"] = json!({"capabilities": ["nwp:query"]});
+    assert_eq!(evaluate("nip-alpha19-renewal-revocation", &advisory).unwrap()["findings"], json!([]));
+}

@@ -9,6 +9,7 @@ use crate::{
     base::parallel,
     cases::{Case, Hashing, NoRequest},
     implementation::protocol,
+    run::Project,
 };
 
 #[derive(Args)]
@@ -34,7 +35,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
         let mut written = Ok(());
         parallel::each_in_order(
             &cases,
-            |case| (*case, line(*case)),
+            |case| (*case, line(&project, *case)),
             |(case, line)| match line {
                 Ok((id, line)) if written.is_ok() && seen.insert(id.clone()) => {
                     written = writeln!(out, "{line}")
@@ -52,8 +53,8 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
 }
 
 /// A case's request id and line.
-fn line(case: Case<'_>) -> Result<(String, String), NoRequest> {
-    let request = case.resolve()?.request;
+fn line(project: &Project, case: Case<'_>) -> Result<(String, String), NoRequest> {
+    let request = project.request(case)?;
     let id = request.id();
     let line = protocol::request_line(&id, &request);
     Ok((id, line))

@@ -70,7 +70,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
     };
     let plan = Selection { paths, ..Selection::default() }.load(&project, Hashing::Skip)?;
     let case = find(&plan, &arguments.case)?;
-    let resolved = match case.resolve() {
+    let mut resolved = match case.resolve() {
         Ok(resolved) => resolved,
         Err(NoRequest::Disabled(reason)) => {
             return Err(Failure::Failed(format!("{}: {reason}", case.name())));
@@ -82,12 +82,16 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
     };
     interrupt::listen();
     let expectation = resolved.expectation.as_ref().ok();
+    let digest = expectation.map(|expectation| errata::digest(&resolved.request, expectation));
+    if let Some(expectation) = expectation {
+        project.errata.apply(&mut resolved.request, expectation);
+    }
     let shown = Shown {
         name: case.name(),
         location: case.location(),
         description: case.description(),
         operation: &resolved.request.operation,
-        digest: expectation.map(|expectation| errata::digest(&resolved.request, expectation)),
+        digest,
         input: Raw::trusted(&resolved.request.input).to_boxed(),
         expected: expectation.map(|expectation| Raw::trusted(&expectation.value.compact()).to_boxed()),
         answers: chosen

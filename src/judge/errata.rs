@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    json::{self, Key, Raw},
+    json::{self, Key, Kind, Raw, Tree},
     model::{Expectation, Request},
 };
 
@@ -41,6 +41,48 @@ pub(crate) struct Erratum {
     pub unchecked: Vec<String>,
     /// The whole expectation as the specification has it.
     pub corrected: Option<Box<RawValue>>,
+    /// A JSON merge patch (RFC 7396) that completes the input of every request.
+    input_patch: Option<Box<RawValue>>,
+    /// Whether the expected answer proves less than the vector claims, so that a match is `partial`.
+    #[serde(default)]
+    pub partial: bool,
+}
+
+impl Erratum {
+    fn check(&self) -> Result<(), &'static str> {
+        let (corrected, patch) = (self.corrected.as_deref().map(raw), self.input_patch.as_deref().map(raw));
+        if patch.is_some_and(|patch| patch.kind() != Kind::Object || !patch.has_children()) {
+            return Err("needs an `input_patch` that is an object with members");
+        }
+        let does_more = !self.unchecked.is_empty() || patch.is_some() || self.partial;
+        // An empty subset would accept any answer.
+        if corrected.map_or(!does_more, Raw::is_empty_object) {
+            return Err("needs `unchecked`, `input_patch`, `partial`, or a `corrected` that is not empty");
+        }
+        Ok(())
+    }
+}
+
+fn raw(value: &RawValue) -> Raw<'_> {
+    Raw::trusted(value.get())
+}
+
+/// RFC 7396, on text, so that the rest of the input keeps its order and the spelling of its numbers.
+fn merge<'a>(target: &mut Tree<'a>, patch: Raw<'a>) {
+    if patch.kind() != Kind::Object {
+        *target = Tree::Text(patch);
+        return;
+    }
+    if !matches!(target.open(), Tree::Object(_)) {
+        *target = Tree::default();
+    }
+    for member in patch.children() {
+        if member.value.text() == "null" {
+            target.remove(&member.key.token());
+        } else if let Some(child) = target.child_or_new(member.key.token()) {
+            merge(child, member.value);
+        }
+    }
 }
 
 /// Errata by operation and digest.
@@ -53,17 +95,21 @@ impl Errata {
         let file: ErrataFile = serde_json::from_str(text).map_err(|error| error.to_string())?;
         Raw::trusted(text.trim_ascii()).check().map_err(|problem| problem.message)?;
         for erratum in file.errata {
-            // An empty subset would accept any answer.
-            let corrected = erratum.corrected.as_ref().map(|value| Raw::trusted(value.get()).compact());
-            if corrected.map_or(erratum.unchecked.is_empty(), |corrected| corrected == "{}") {
-                return Err(format!(
-                    "`{}` needs `unchecked`, or a `corrected` that is not empty",
-                    erratum.case
-                ));
-            }
+            erratum.check().map_err(|fault| format!("`{}` {fault}", erratum.case))?;
             self.0.entry(erratum.operation.clone()).or_default().insert(erratum.digest.clone(), erratum);
         }
         Ok(())
+    }
+
+    /// The erratum of a vector, whose patch is applied to `request`.
+    pub fn apply(&self, request: &mut Request<'_>, expectation: &Expectation<'_>) -> Option<&Erratum> {
+        let erratum = self.get(request, expectation)?;
+        if let Some(patch) = &erratum.input_patch {
+            let mut input = Tree::Text(Raw::trusted(&request.input));
+            merge(&mut input, raw(patch));
+            request.input = input.compact();
+        }
+        Some(erratum)
     }
 
     pub fn get(&self, request: &Request<'_>, expectation: &Expectation<'_>) -> Option<&Erratum> {

@@ -16,6 +16,8 @@ use crate::{
 pub(crate) struct Judge<'a> {
     pub expectation: Expectation<'a>,
     pub erratum: Option<&'a Erratum>,
+    /// Pointers to the output values that the implementation copies from the specification.
+    pub stipulated: &'static [&'static str],
     /// Whether the implementation has said that it offers the operation.
     pub is_declared: bool,
     pub signatures: Signatures<'a>,
@@ -33,10 +35,31 @@ impl Judge<'_> {
             ),
             Outcome::Unsupported(why) => Verdict::new(Status::Skip, format!("unsupported: {why}")),
             Outcome::Output(text) => match checked_beside(&self.expectation, text) {
-                Ok(output) => self.compare(request, output, &answer.unobservable),
+                Ok(output) => self.qualify(self.compare(request, output, &answer.unobservable)),
                 Err(cause) => Verdict::new(Status::Error, format!("bad output: {cause}")),
             },
         }
+    }
+
+    /// Makes a match `partial` where it proves less than it seems to.
+    fn qualify(&self, mut verdict: Verdict) -> Verdict {
+        if !matches!(verdict.status, Status::Pass | Status::Partial) {
+            return verdict;
+        }
+        if let Some(erratum) =
+            self.erratum.filter(|erratum| erratum.partial && verdict.status == Status::Pass)
+        {
+            verdict = Verdict::new(Status::Partial, erratum.reason.clone());
+        }
+        let stipulated = Vec::from_iter(self.stipulated.iter().map(ToString::to_string));
+        let stipulated = expected_among(&self.expectation, &stipulated);
+        if !stipulated.is_empty() {
+            const WHY: &str = "The reference copies part of its answer from the specification.";
+            verdict.status = Status::Partial;
+            verdict.reason = Some(verdict.reason.map_or(WHY.to_owned(), |reason| format!("{reason} {WHY}")));
+            verdict.unchecked.extend(stipulated);
+        }
+        verdict
     }
 
     fn compare(&self, request: &Request<'_>, output: Raw<'_>, unobservable: &[String]) -> Verdict {

@@ -46,6 +46,7 @@ pub struct Operation {
     check_input: fn(&str) -> Result<(), Invalid>,
     schemas: Option<fn() -> Schemas>,
     signatures: Vec<(&'static str, Verifier)>,
+    stipulated: &'static [&'static str],
 }
 
 /// The JSON Schemas of an operation's input and output.
@@ -72,6 +73,7 @@ impl Operation {
             check_input: |input| parse::<I>(input).map(drop),
             schemas: None,
             signatures: Vec::new(),
+            stipulated: &[],
         }
     }
 
@@ -102,6 +104,19 @@ impl Operation {
             move |input: &str, signature: &str| parse(input).is_ok_and(|input| verify(input, signature));
         self.signatures.push((pointer, Arc::new(verifier)));
         self
+    }
+
+    /// Marks the output values at `pointers` as copied from the specification and not worked out, such as
+    /// "nothing was changed" from a pure function.
+    ///
+    /// A case that expects one is at best `partial` for the reference. Other implementations are checked on it.
+    #[must_use]
+    pub fn with_stipulated(self, pointers: &'static [&'static str]) -> Self {
+        Self { stipulated: pointers, ..self }
+    }
+
+    pub(crate) fn stipulated(&self) -> &'static [&'static str] {
+        self.stipulated
     }
 
     /// The name by which requests ask for this operation.

@@ -150,12 +150,12 @@ pub(crate) fn prepare<'a>(
         NoRequest::Disabled(reason) => Verdict::new(Status::Skip, reason),
         NoRequest::Broken(errors) => Verdict::broken(&errors),
     })?;
-    let request = resolved.request;
+    let mut request = resolved.request;
     let expectation = resolved.expectation.map_err(|problem| Verdict::broken(&[case.error_at(&problem)]))?;
     let Some(route) = tested.route(&request.operation) else {
         return Err(not_offered(project, tested, &request.operation));
     };
-    let erratum = project.errata.get(&request, &expectation);
+    let erratum = project.errata.apply(&mut request, &expectation);
     if let Some(erratum) = erratum
         && !judge::leaves_something(&expectation, &erratum.unchecked)
     {
@@ -163,7 +163,20 @@ pub(crate) fn prepare<'a>(
     }
     let signer = tested.random_signatures.then(|| project.reference.get(&request.operation)).flatten();
     let signatures = signer.map_or(Signatures::Fixed, Signatures::Random);
-    Ok((request, Judge { expectation, erratum, is_declared: route.is_declared, signatures }))
+    let evaluator = project.reference.get(&request.operation).filter(|_| tested.is_reference());
+    let stipulated = evaluator.map_or(&[][..], |operation| operation.stipulated());
+    Ok((request, Judge { expectation, erratum, stipulated, is_declared: route.is_declared, signatures }))
+}
+
+impl Project {
+    /// What implementations are asked for a case, with the patch of its erratum.
+    pub(crate) fn request<'a>(&self, case: Case<'a>) -> Result<Request<'a>, NoRequest> {
+        let mut resolved = case.resolve()?;
+        if let Ok(expectation) = &resolved.expectation {
+            self.errata.apply(&mut resolved.request, expectation);
+        }
+        Ok(resolved.request)
+    }
 }
 
 fn not_offered(project: &Project, tested: &ImplementationUnderTest, operation: &str) -> Verdict {

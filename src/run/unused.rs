@@ -41,7 +41,7 @@ pub(super) fn find<'p>(project: &'p Project, plan: &Plan<'_>, tested: &Implement
             }
         }
         unused.retain(|name| plan.cases().all(|case| case.operation() != Some(name)));
-        strike_asked(plan, &mut unasked);
+        strike_asked(project, plan, &mut unasked);
         unmet.is_empty() && unused.is_empty() && unasked.is_empty()
     };
     if !strike(plan) {
@@ -83,12 +83,12 @@ pub(super) fn find<'p>(project: &'p Project, plan: &Plan<'_>, tested: &Implement
 }
 
 /// Removes the ids of the requests that `plan` makes.
-fn strike_asked(plan: &Plan<'_>, ids: &mut HashSet<&str>) {
+fn strike_asked(project: &Project, plan: &Plan<'_>, ids: &mut HashSet<&str>) {
     if ids.is_empty() {
         return;
     }
     let cases: Vec<_> = plan.cases().collect();
-    let request_id = |case: &Case<'_>| case.resolve().ok().map(|resolved| resolved.request.id());
+    let request_id = |case: &Case<'_>| project.request(*case).ok().map(|request| request.id());
     parallel::each_in_order(&cases, request_id, |id| {
         ids.remove(id.unwrap_or_default().as_str());
     });

@@ -22,6 +22,9 @@ struct Erratum {
     #[serde(default)]
     unchecked: Vec<String>,
     corrected: Option<Value>,
+    input_patch: Option<Value>,
+    #[serde(default)]
+    partial: bool,
 }
 
 #[test]
@@ -38,8 +41,11 @@ fn lists() -> String {
     let mut errata: Vec<_> =
         suite.errata.iter().flat_map(|text| serde_json::from_str::<Errata>(text).unwrap().errata).collect();
     errata.sort_by(|a, b| a.case.cmp(&b.case));
-    let (wrong, unchecked): (Vec<_>, Vec<_>) = errata.iter().partition(|erratum| erratum.corrected.is_some());
+    let (wrong, rest): (Vec<_>, Vec<_>) = errata.iter().partition(|erratum| erratum.corrected.is_some());
+    let (patched, unchecked): (Vec<_>, Vec<_>) =
+        rest.iter().partition(|erratum| erratum.input_patch.is_some());
     section("Vectors at odds with the specification", &wrong)
+        + &section("Inputs that are completed", &patched)
         + &section("Expectations that cannot be checked", &unchecked)
         + "\n"
 }
@@ -73,6 +79,9 @@ impl Erratum {
         let mut text = self.reason.clone();
         if let Some(corrected) = &self.corrected {
             text += &format!("\n  - Also accepted: `{corrected}`");
+        }
+        if self.partial {
+            text += "\n  - At best `partial`";
         }
         if self.unchecked == [""] {
             text += "\n  - Not checked: the whole expectation";

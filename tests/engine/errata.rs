@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::{
+    ECHO,
     common::{Project, Report, shell_adapter, vector_file},
     echo_project,
 };
@@ -53,4 +54,56 @@ fn an_erratum_follows_the_content_and_not_the_name() {
     let changed = r#"{"id": "a", "input": {}, "expected": {"ok": true, "note": "corrected"}}"#;
     project.write("v.json", format!(r#"{{"name": "echo", "vectors": [{same}, {changed}]}}"#));
     assert_eq!(answering(&project, &json!({"ok": true})).statuses(), ["partial", "fail"]);
+}
+
+#[test]
+fn a_match_that_proves_too_little_is_partial() {
+    let project = with_erratum(&json!({"partial": true}));
+    answering(&project, &json!({"ok": true, "note": "prose"})).assert("a", "partial", "the reason");
+    answering(&project, &json!({"ok": false, "note": "prose"})).assert("a", "fail", "");
+}
+
+#[test]
+fn every_way_of_asking_sends_the_patched_input() {
+    let (input, patched) =
+        (json!({"a": {"b": 1, "c": 2}, "d": 3}), json!({"a": {"b": 1, "c": 4}, "d": {"e": [5]}}));
+    let project = echo_project().with("v.json", vector_file("echo", &[("a", input, patched.clone())]));
+    let digest = project.vecrun(&["show", "a", "--format", "json"]).json()["digest"].take();
+    let patch = json!({"a": {"c": 4, "absent": null}, "d": {"e": [5], "f": null}});
+    let erratum =
+        json!({"case": "a", "operation": "echo", "digest": digest, "reason": "r", "input_patch": patch});
+    project.run(&ECHO).assert("a", "fail", "");
+
+    project.write("errata.json", json!({"errata": [erratum]}).to_string());
+    project.write("runner.toml", format!("errata = ['errata.json']\n{}", project.read("runner.toml")));
+    project.run(&ECHO).assert("a", "pass", "");
+    let shown = project.vecrun(&["show", "a", "--format", "json"]).json();
+    assert_eq!([&shown["input"], &shown["digest"]], [&patched, &digest]);
+
+    let request = project.vecrun(&["requests"]).json();
+    project.write("answers.jsonl", json!({"id": request["id"], "output": request["input"]}).to_string());
+    let report = project.run(&["--answers", "answers.jsonl"]);
+    assert_eq!((report.statuses(), report.status), (vec!["pass"], 0));
+}
+
+#[test]
+fn a_patch_is_an_object_that_changes_something() {
+    for patch in [json!({}), json!([1])] {
+        with_erratum(&json!({"input_patch": patch})).vecrun(&["run"]).assert(2, "`input_patch`");
+    }
+}
+
+#[test]
+#[cfg(feature = "nps")]
+fn what_the_reference_only_stipulates_is_partial_for_it_alone() {
+    let input = json!({"digest": "a", "recorded_digest": "a"});
+    let expecting = |mutated| json!({"accepted": true, "record_mutated": mutated});
+    let vectors = [("a", input.clone(), expecting(false)), ("b", input, expecting(true))];
+    let project = Project::new().with("v.json", vector_file("nop-alpha19-replay-retention", &vectors));
+    let report = project.run(&["v.json"]);
+    assert_eq!(report.statuses(), ["partial", "fail"]);
+    assert_eq!(report.case("a")["unchecked"], json!(["/record_mutated"]));
+
+    project.write("a.sh", shell_adapter(&format!("reply '{}'", expecting(false))));
+    assert_eq!(project.run(&["v.json", "--impl-cmd", "sh a.sh"]).statuses(), ["pass", "fail"]);
 }

@@ -43,7 +43,7 @@ pub(super) struct Site {
 impl<'a> Seed<'a> {
     /// None for a case that is disabled.
     pub fn of(project: &Project, case: Case<'a>) -> Result<Option<Self>, Vec<CaseError>> {
-        let (resolved, (place, _)) = match (case.resolve(), case.place()) {
+        let (mut resolved, (place, _)) = match (case.resolve(), case.place()) {
             (Ok(resolved), Some(place)) => (resolved, place),
             (Err(NoRequest::Broken(faults)), _) => {
                 return Err(faults.into_iter().map(|fault| CaseError::new(case, fault)).collect());
@@ -52,7 +52,7 @@ impl<'a> Seed<'a> {
         };
         let (mut expected, mut has_alternatives) = (Expected::default(), false);
         if let Ok(expectation) = resolved.expectation {
-            let erratum = project.errata.get(&resolved.request, &expectation);
+            let erratum = project.errata.apply(&mut resolved.request, &expectation);
             let unchecked = erratum.map_or(&[][..], |erratum| &erratum.unchecked);
             has_alternatives = !expectation.alternatives.is_empty();
             expected = Expected::of(expectation.value);

@@ -1,5 +1,7 @@
 //! The AnnounceFrame's fields, their wire types and the constraints among them (NDP §3.1).
 
+use std::slice;
+
 use jiff::SignedDuration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
@@ -28,8 +30,7 @@ pub(crate) struct Announce {
     pub(super) bridge_inbound_protocols: Option<Vec<String>>,
     node_type: Option<String>,
     node_roles: Option<Vec<String>>,
-    /// The former name of `node_roles`.
-    node_kind: Option<Vec<String>>,
+    node_kind: Option<NodeKind>,
     activation_mode: Option<ActivationMode>,
     activation_endpoint: Option<Map<String, Value>>,
     #[serde(rename = "addresses")]
@@ -40,6 +41,14 @@ pub(crate) struct Announce {
     _signature: Option<String>,
     #[serde(rename = "heartbeat_interval_ms")]
     _heartbeat_interval_ms: Option<u32>,
+}
+
+/// The former name of `node_roles`, under which NDP 0.5 let a publisher send one role as a string.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum NodeKind {
+    One(String),
+    Many(Vec<String>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -97,7 +106,10 @@ impl Announce {
     }
 
     fn declared_roles(&self) -> Option<&[String]> {
-        self.node_roles.as_deref().or(self.node_kind.as_deref())
+        self.node_roles.as_deref().or(self.node_kind.as_ref().map(|kind| match kind {
+            NodeKind::One(role) => slice::from_ref(role),
+            NodeKind::Many(roles) => roles,
+        }))
     }
 
     fn bridged_protocols(&self) -> impl Iterator<Item = &String> {

@@ -78,7 +78,7 @@ pub(super) struct Output {
     resolve_error: Option<&'static str>,
     /// The live Anchor with the cluster's highest epoch, or `null`.
     selected_nid: Option<String>,
-    /// That epoch, or `null`.
+    /// That epoch, or `null`. An Anchor that announces a lower one than before keeps the higher.
     selected_epoch: Option<u64>,
     /// Why `cluster_query` selected nothing, or `null`.
     cluster_error: Option<&'static str>,

@@ -60,7 +60,7 @@ impl Registry {
             .filter(|_| announce.is_consistent())
             .ok_or(errors::PROFILE_VIOLATION)?;
 
-        let entry = Entry { sequence, body: signed_body(frame), announce };
+        let mut entry = Entry { sequence, body: signed_body(frame), announce };
         let decision = match self.entries.get(&entry.announce.nid) {
             Some(held) => entry.follow(held)?,
             None => Decision::Accepted,
@@ -71,6 +71,12 @@ impl Registry {
             _ if entry.announce.is_fresh(received_at) => decision,
             _ => return Err(errors::STALE),
         };
+        // §9: a cluster is never downgraded, and so not by its owner either.
+        if let Some(Entry { announce: held, .. }) = self.entries.get(&entry.announce.nid)
+            && held.cluster_anchor == entry.announce.cluster_anchor
+        {
+            entry.announce.cluster_epoch = entry.announce.cluster_epoch.max(held.cluster_epoch);
+        }
         self.entries.insert(entry.announce.nid.clone(), entry);
         Ok(decision)
     }

@@ -23,6 +23,9 @@ pub(super) struct Signed {
     signature_field_excluded: bool,
     /// Whether the frame's signature verifies under the given key. `false` if no key is given.
     pub(super) signature_valid: bool,
+    /// Whether the signature is known to be bad. Without a key it is neither that nor valid.
+    #[serde(skip)]
+    pub(super) refuted: bool,
 }
 
 impl Signed {
@@ -31,10 +34,12 @@ impl Signed {
         let mut keys = canonical_keys(frame);
         keys.retain(|key| !unsigned.contains(&key.as_str()));
         let signature = frame.get("signature").and_then(Value::as_str);
+        let signature_valid = public_key
+            .zip(signature)
+            .is_some_and(|(key, signature)| verifies(key, canonical.as_bytes(), signature));
         Ok(Self {
-            signature_valid: public_key
-                .zip(signature)
-                .is_some_and(|(key, signature)| verifies(key, canonical.as_bytes(), signature)),
+            signature_valid,
+            refuted: !signature_valid && (public_key.is_some() || signature.is_none()),
             signature_field_excluded: !keys.iter().any(|key| key == "signature"),
             canonical_for_signing: canonical,
             keys_in_canonical_order: keys,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
+    cache::Revoked,
     codes,
     frame::{Frame, FrameType, Serial, Signed, Standing, canonical_keys},
     phase3::{Attestation, Claims},
@@ -29,13 +30,14 @@ pub(crate) const UNSIGNED: [&str; 4] = ["signature", "metadata", "cert_format", 
 const SESSION_FIELDS: [&str; 3] = ["parent_nid", "group_nid", "session_id"];
 const MAX_PURPOSE_BYTES: usize = 256;
 
-/// Canonicalises an IdentFrame and takes it through the verification flow (NIP §5.1, §7). The signature
-/// is always checked; any other step runs when the input gives what it needs. A `cert_chain` is not decoded.
+/// Canonicalises an IdentFrame and takes it through the verification flow (NIP §5.1, §7). A step runs
+/// when the input gives what it needs. A `cert_chain` is not decoded.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct IdentCheck {
-    /// The frame as it arrived. It may also be named `ident_frame_after_tamper`.
-    #[serde(alias = "ident_frame_after_tamper")]
-    ident_frame: Frame,
+    /// The frame as it arrived.
+    ident_frame: Option<Frame>,
+    /// In place of `ident_frame`: one that was changed after signing, and so fails step 3 if no key is given.
+    ident_frame_after_tamper: Option<Frame>,
     #[serde(flatten)]
     verifier: Verifier,
 }
@@ -49,7 +51,7 @@ pub(super) struct Verifier {
     trusted_issuers: Option<BTreeSet<String>>,
     /// Step 2: a grant to the frame's issuer, for when that issuer is not trusted directly.
     trust_grant: Option<Grant>,
-    /// Step 3: the key of `issued_by`. Without it, no frame is admitted.
+    /// Step 3: the key of `issued_by`. Without it, no frame is admitted, though no error need be found.
     issuer_public_key: Option<String>,
     #[serde(flatten)]
     attestation: Attestation,
@@ -66,9 +68,9 @@ pub(super) struct Verifier {
 }
 
 #[derive(Deserialize)]
-pub(super) struct IdentFrame {
+struct IdentFrame {
     frame: FrameType,
-    pub(super) nid: String,
+    nid: String,
     #[serde(rename = "pub_key")]
     _pub_key: String,
     scope: Scope,
@@ -76,7 +78,7 @@ pub(super) struct IdentFrame {
     #[serde(rename = "issued_at")]
     _issued_at: Time,
     expires_at: Time,
-    pub(super) serial: Serial,
+    serial: Serial,
     cert_format: Option<String>,
     cert_chain: Option<Vec<String>>,
     lineage: Option<Frame>,
@@ -99,7 +101,7 @@ pub(super) struct IdentReport {
     session_only_fields_absent: Vec<&'static str>,
     /// The frame's assurance level: `anonymous` if it gives none, and `null` if it gives an unknown one.
     assurance_level_effective: Option<&'static str>,
-    /// Whether the frame is admitted.
+    /// Whether the frame is admitted: no step fails, and the signature verifies.
     r#match: bool,
     /// The step of NIP §7 that failed, with 3 for step 3a. An unknown assurance level fails before step 1.
     failed_step: Option<u8>,
@@ -122,29 +124,43 @@ struct Evidence<'a> {
     signed: Signed,
     grant: Option<(&'a Grant, Signed)>,
     revoked: Option<Rejection>,
+    cache: Option<&'a Revoked>,
+}
+
+/// What the receiver knows of a frame's past.
+pub(super) struct History<'a> {
+    /// The local cache of revocations, which is the first source of step 4.
+    pub(super) cache: Option<&'a Revoked>,
+    pub(super) tampered: bool,
 }
 
 pub(super) fn evaluate(input: IdentCheck) -> Result<IdentReport, Invalid> {
-    input.verifier.report(&input.ident_frame, |_| false)
+    let (frame, tampered) = match (&input.ident_frame, &input.ident_frame_after_tamper) {
+        (Some(frame), None) => (frame, false),
+        (None, Some(frame)) => (frame, true),
+        _ => return Err(Invalid::new("give one of `ident_frame` and `ident_frame_after_tamper`")),
+    };
+    input.verifier.report(frame, &History { cache: None, tampered })
 }
 
 impl Verifier {
-    /// Verifies `raw`. `is_poisoned` is the local cache of revocations, the first source of step 4.
-    pub(super) fn report(
-        &self,
-        raw: &Frame,
-        is_poisoned: impl Fn(&IdentFrame) -> bool,
-    ) -> Result<IdentReport, Invalid> {
+    pub(super) fn report(&self, raw: &Frame, history: &History) -> Result<IdentReport, Invalid> {
         // NIP has no error code for an IdentFrame that cannot be read.
         let frame: IdentFrame = serde_path_to_error::deserialize(raw)
             .map_err(|cause| Invalid::new(format_args!("not an IdentFrame: {cause}")))?;
         frame.scope.check_cost(self.target_node.as_ref())?;
         self.trust_grant.iter().try_for_each(|grant| grant.check_cost(self.target_node.as_ref()))?;
         let live = self.revocation.as_ref().map(RevocationPolicy::consult).transpose()?;
+        let mut signed = Signed::new(raw, &UNSIGNED, self.issuer_public_key.as_deref())?;
+        signed.refuted |= history.tampered && self.issuer_public_key.is_none();
+        let cache = history.cache;
+        let poisoned =
+            cache.is_some_and(|it| it.covers_certificate(&frame.nid, &frame.serial, &frame.issued_by));
         let evidence = Evidence {
-            signed: Signed::new(raw, &UNSIGNED, self.issuer_public_key.as_deref())?,
+            signed,
+            cache,
             grant: self.trust_grant.as_ref().map(|it| it.signed().map(|signed| (it, signed))).transpose()?,
-            revoked: is_poisoned(&frame).then_some(codes::CERT_REVOKED).or(live.and_then(|it| it.rejection)),
+            revoked: poisoned.then_some(codes::CERT_REVOKED).or(live.and_then(|it| it.rejection)),
             frame,
         };
         let failure = self.verify(&evidence).err();
@@ -154,6 +170,7 @@ impl Verifier {
         Ok(IdentReport {
             metadata_excluded: !signed.includes("metadata"),
             canonical_for_signing_includes_lineage: signed.includes("lineage"),
+            r#match: failure.is_none() && signed.signature_valid,
             signed,
             lineage_keys_in_canonical_order: canonical_keys(&lineage),
             session_only_fields_absent: SESSION_FIELDS
@@ -161,7 +178,6 @@ impl Verifier {
                 .filter(|it| !lineage.contains_key(*it))
                 .collect(),
             assurance_level_effective: frame.claims.assurance_level().ok(),
-            r#match: failure.is_none(),
             failed_step: failure.as_ref().and_then(|it| it.step),
             rejection: failure.map(|it| it.rejection).into(),
         })
@@ -175,14 +191,15 @@ impl Verifier {
         codes::CERT_EXPIRED.unless(now.is_none_or(|now| now < frame.expires_at)).map_err(at_step(1))?;
         let grant = self.trust_path(evidence).map_err(at_step(2))?;
 
+        let parent_stands = frame.parent().is_none_or(|parent| {
+            self.parent_status == Standing::Good
+                && !parent.as_str().is_some_and(|nid| evidence.is_revoked(nid))
+        });
         // A CA must not sign an ill-formed frame, so its signature on one is worth nothing.
         codes::CERT_SIGNATURE_INVALID
-            .unless(evidence.signed.signature_valid && frame.is_well_formed())
+            .unless(!evidence.signed.refuted && frame.is_well_formed())
             .and(self.attestation.enforce(&frame.claims, now))
-            .and(
-                codes::CERT_PARENT_REVOKED
-                    .unless(!frame.has_parent() || self.parent_status == Standing::Good),
-            )
+            .and(codes::CERT_PARENT_REVOKED.unless(parent_stands))
             .map_err(at_step(3))?;
 
         evidence.revoked.map_or(Ok(()), Err).map_err(at_step(revocation::STEP))?;
@@ -209,15 +226,24 @@ impl Verifier {
         let (grant, signed) = evidence.grant.as_ref().ok_or(codes::CERT_UNTRUSTED_ISSUER)?;
         // NIP §7: a grant that fails its own checks is reported with its own code.
         let terms = grant.verify(signed, self.verification_time)?;
+        // An issuer is not trusted on a grant that nobody has verified.
+        codes::TRUST_FRAME_INVALID.unless(signed.signature_valid)?;
+        codes::TRUST_FRAME_GRANTOR_REVOKED.unless(!evidence.is_revoked(&terms.grantor_nid))?;
         codes::CERT_UNTRUSTED_ISSUER
             .unless(terms.grantee_ca == *issuer && trusted.contains(&terms.grantor_nid))?;
         Ok(Some(terms))
     }
 }
 
+impl Evidence<'_> {
+    fn is_revoked(&self, nid: &str) -> bool {
+        self.cache.is_some_and(|cache| cache.covers_party(nid))
+    }
+}
+
 impl IdentFrame {
-    fn has_parent(&self) -> bool {
-        self.lineage.as_ref().is_some_and(|lineage| lineage.contains_key("parent_nid"))
+    fn parent(&self) -> Option<&Value> {
+        self.lineage.as_ref()?.get("parent_nid")
     }
 
     fn is_well_formed(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use crate::Operation;
 
+mod cache;
 mod codes;
 mod crl;
 mod frame;
@@ -23,6 +24,7 @@ pub(super) fn operations() -> Vec<Operation> {
         Operation::documented("nip-scope-matching", scope::evaluate),
         Operation::documented("nip-revocation-policy", revocation::evaluate),
         Operation::documented("nip-signed-crl", crl::evaluate),
-        Operation::documented("nip-alpha19-renewal-revocation", lifecycle::evaluate),
+        Operation::documented("nip-alpha19-renewal-revocation", lifecycle::evaluate)
+            .with_stipulated(&["/state_mutated"]),
     ]
 }

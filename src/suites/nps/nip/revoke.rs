@@ -6,9 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{
+    cache::{CA_COMPROMISE, Revoked},
     codes,
     frame::{Frame, FrameType, Serial, Signed},
-    ident::{IdentReport, Verifier},
+    ident::{History, IdentReport, Verifier},
 };
 use crate::{
     Invalid,
@@ -19,14 +20,8 @@ const FRAME_TYPE: u8 = 0x22;
 const REVOKE_CAPABILITY: &str = "nip:revoke";
 const MOST_RESTRICTIVE: &str = "key_compromise";
 const CASCADE: &str = "parent_revoked";
-const REASONS: [&str; 6] = [
-    MOST_RESTRICTIVE,
-    "ca_compromise",
-    "affiliation_changed",
-    "superseded",
-    "cessation_of_operation",
-    CASCADE,
-];
+const REASONS: [&str; 6] =
+    [MOST_RESTRICTIVE, CA_COMPROMISE, "affiliation_changed", "superseded", "cessation_of_operation", CASCADE];
 
 /// Receives a RevokeFrame, or verifies an IdentFrame after one was applied (NIP §5.3, §7).
 #[derive(JsonSchema)]
@@ -55,7 +50,7 @@ impl<'de> Deserialize<'de> for RevokeQuestion {
 pub(super) struct RevokeCheck {
     /// The frame as it arrived.
     revoke_frame: Frame,
-    /// R1: the key of `signer_nid`. Without it, no frame is applied.
+    /// R1: the key of `signer_nid`. Without it, no frame is applied, though no error need be found.
     signer_public_key: Option<String>,
     /// R2: the CA that issued the target. Default: the `org` NID of the target's domain.
     target_issuing_ca: Option<String>,
@@ -64,7 +59,8 @@ pub(super) struct RevokeCheck {
     operator_capabilities: BTreeSet<String>,
     /// R3: the serials of the target's certificates. Without them, the step is left out.
     known_serials_for_target: Option<Vec<Serial>>,
-    /// The target's lineage. It may also be named `session_actual_lineage`.
+    /// R2: the target's lineage. A cascade must name the parent that this gives, and without it only the
+    /// target's own CA can send one. It may also be named `session_actual_lineage`.
     #[serde(alias = "session_actual_lineage")]
     session_lineage: Option<KnownLineage>,
 }
@@ -87,20 +83,11 @@ pub(super) struct RevokeEffect {
     verifier: Verifier,
 }
 
-/// What a revocation covers.
-#[derive(Deserialize, JsonSchema)]
-struct Revoked {
-    /// The revoked NID.
-    target_nid: String,
-    /// The one revoked certificate. Absent means all of the NID's.
-    serial: Option<Serial>,
-}
-
 #[derive(Deserialize)]
 struct RevokeFrame {
     frame: FrameType,
-    #[serde(flatten)]
-    revoked: Revoked,
+    target_nid: String,
+    serial: Option<Serial>,
     reason: String,
     #[serde(rename = "revoked_at")]
     _revoked_at: Time,
@@ -127,7 +114,7 @@ pub(super) struct RevokeReport {
     serial_field_absent: bool,
     /// Whether `signer_nid` may revoke the target (R2). This says nothing of the signature.
     signer_authorised: bool,
-    /// Whether the reason is `parent_revoked` and `signer_nid` is the CA of the domain of `parent_nid`.
+    /// Whether it may, the reason is `parent_revoked`, and it is the CA of the domain of `parent_nid`.
     signer_authorised_for_cascade: bool,
     /// Whether the frame's `parent_nid` is that of `session_lineage`, if both are given.
     parent_nid_matches_lineage: Option<bool>,
@@ -147,11 +134,8 @@ pub(super) fn evaluate(question: RevokeQuestion) -> Result<RevokeAnswer, Invalid
     match question {
         RevokeQuestion::Frame(input) => input.report().map(RevokeAnswer::Frame),
         RevokeQuestion::Effect(input) => {
-            let Revoked { target_nid, serial } = &input.prior_revoke_applied;
-            let report = input.verifier.report(&input.subsequent_ident_frame, |frame| {
-                frame.nid == *target_nid && serial.as_ref().is_none_or(|serial| *serial == frame.serial)
-            });
-            report.map(RevokeAnswer::Effect)
+            let history = History { cache: Some(&input.prior_revoke_applied), tampered: false };
+            input.verifier.report(&input.subsequent_ident_frame, &history).map(RevokeAnswer::Effect)
         }
     }
 }
@@ -166,28 +150,27 @@ impl RevokeCheck {
         let admission = frame.ok_or(codes::REVOKE_FRAME_INVALID).and_then(|frame| self.admit(frame, &signed));
         let rejection =
             admission.and(codes::REVOKE_FRAME_REASON_UNKNOWN.unless(known_reason.flatten().is_some())).err();
-        let claimed_parent = frame.and_then(|frame| frame.parent_nid.as_ref());
+        let applied = admission.is_ok() && signed.signature_valid;
         Ok(RevokeReport {
             serial_field_absent: !signed.includes("serial"),
             signed,
             signer_authorised: frame.is_some_and(|frame| self.signer_authorised(frame)),
-            signer_authorised_for_cascade: frame.is_some_and(RevokeFrame::is_cascade_by_parents_ca),
-            parent_nid_matches_lineage: claimed_parent
-                .zip(self.session_lineage.as_ref())
-                .map(|(claimed, lineage)| lineage.parent_nid.as_ref() == Some(claimed)),
+            signer_authorised_for_cascade: frame
+                .is_some_and(|frame| frame.is_cascade_by_parents_ca() && self.signer_authorised(frame)),
+            parent_nid_matches_lineage: frame.and_then(|frame| self.names_true_parent(frame)),
             treat_as: known_reason.map(|reason| reason.unwrap_or(MOST_RESTRICTIVE)),
-            local_revocation_applied: admission.is_ok(),
+            local_revocation_applied: applied,
             response_frame: rejection.map(|_| "ErrorFrame"),
-            fire_and_forget: rejection.is_none(),
+            fire_and_forget: applied && rejection.is_none(),
             rejection: rejection.into(),
         })
     }
 
     /// Steps R1 to R3, any of which keeps the frame from being applied.
     fn admit(&self, frame: &RevokeFrame, signed: &Signed) -> Result<(), Rejection> {
-        codes::REVOKE_FRAME_INVALID.unless(frame.is_well_formed() && signed.signature_valid)?;
+        codes::REVOKE_FRAME_INVALID.unless(frame.is_well_formed() && !signed.refuted)?;
         codes::REVOKE_FRAME_UNAUTHORIZED_ISSUER.unless(self.signer_authorised(frame))?;
-        let serials = frame.revoked.serial.as_ref().zip(self.known_serials_for_target.as_ref());
+        let serials = frame.serial.as_ref().zip(self.known_serials_for_target.as_ref());
         codes::REVOKE_FRAME_SERIAL_MISMATCH
             .unless(serials.is_none_or(|(serial, known)| known.contains(serial)))
     }
@@ -195,18 +178,28 @@ impl RevokeCheck {
     /// NIP §5.3, `signer_nid`: the target's CA, a delegate of that CA, or the CA of the revoked parent.
     fn signer_authorised(&self, frame: &RevokeFrame) -> bool {
         let named_ca = self.target_issuing_ca.as_ref();
-        let ca = Nid::parse(named_ca.unwrap_or(&frame.revoked.target_nid));
+        let ca = Nid::parse(named_ca.unwrap_or(&frame.target_nid));
         let Some((signer, ca)) = Nid::parse(&frame.signer_nid).zip(ca) else { return false };
         let is_ca = named_ca.map_or(signer.is_in(Entity::Org, ca.domain), |ca| *ca == frame.signer_nid);
         let is_delegate =
             signer.is_in(Entity::Agent, ca.domain) && self.operator_capabilities.contains(REVOKE_CAPABILITY);
-        is_ca || is_delegate || frame.is_cascade_by_parents_ca()
+        // The frame's own word for who the parent is would let any CA revoke any session.
+        match self.names_true_parent(frame) {
+            Some(true) => is_ca || is_delegate || frame.is_cascade_by_parents_ca(),
+            Some(false) => false,
+            None => is_ca || is_delegate,
+        }
+    }
+
+    fn names_true_parent(&self, frame: &RevokeFrame) -> Option<bool> {
+        let (claimed, lineage) = frame.parent_nid.as_ref().zip(self.session_lineage.as_ref())?;
+        Some(lineage.parent_nid.as_ref() == Some(claimed))
     }
 }
 
 impl RevokeFrame {
     fn is_well_formed(&self) -> bool {
-        let mut nids = [&self.revoked.target_nid, &self.signer_nid].into_iter().chain(&self.parent_nid);
+        let mut nids = [&self.target_nid, &self.signer_nid].into_iter().chain(&self.parent_nid);
         self.frame.is(FRAME_TYPE)
             && self.parent_nid.is_some() == (self.reason == CASCADE)
             && nids.all(|nid| Nid::parse(nid).is_some())

@@ -76,7 +76,7 @@ pub(super) struct TrustCheck {
 pub(super) struct Grant {
     /// The frame as it arrived.
     trust_frame: Frame,
-    /// The key of `signer_nid`. Without it, no frame is valid.
+    /// The key of `signer_nid`. Without it, no frame is valid, though no error need be found.
     signer_public_key: Option<String>,
     /// The agents that local policy lets sign for the grantor. Default: every agent in its domain.
     delegated_signers: Option<BTreeSet<String>>,
@@ -172,8 +172,8 @@ fn report(
         None => frame.nodes.is_empty().then_some(false),
     });
     Ok(TrustReport {
+        trust_frame_valid: rejection.is_none() && signed.signature_valid,
         signed,
-        trust_frame_valid: rejection.is_none(),
         signer_authorised: frame.is_some_and(|frame| grant.signer_authorised(&frame)),
         rejection: rejection.into(),
         downstream_request_match: covered,
@@ -198,7 +198,7 @@ impl Grant {
         let held = self.grantor_held_capabilities.as_ref();
         codes::TRUST_FRAME_SCOPE_EXCEEDS_GRANTOR
             .unless(held.is_none_or(|all| frame.trust_scope.is_subset(all)))?;
-        codes::TRUST_FRAME_INVALID.unless(signed.signature_valid)?;
+        codes::TRUST_FRAME_INVALID.unless(!signed.refuted)?;
         Ok(frame)
     }
 

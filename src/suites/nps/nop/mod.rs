@@ -22,7 +22,8 @@ pub(super) fn operations() -> Vec<Operation> {
     vec![
         Operation::documented("nop-dag-validation", dag::evaluate),
         Operation::documented("nop-orchestrator-transcripts", orchestrator::evaluate),
-        Operation::documented("nop-alpha19-replay-retention", replay::evaluate),
+        Operation::documented("nop-alpha19-replay-retention", replay::evaluate)
+            .with_stipulated(&["/record_mutated", "/inputs_mutated"]),
         Operation::documented("nop-runtime-security-vectors", runtime::evaluate),
     ]
 }

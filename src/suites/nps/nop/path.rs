@@ -9,6 +9,7 @@ use serde_json::Value;
 
 /// NOP §9.2.
 const MAX_STEPS: usize = 8;
+const RESULT: &str = "result";
 
 static STEP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"^(?:\.([\w-]+)|\['([^']*)'\]|\["([^"]*)"\]|\[([0-9]+)\])"#).expect("the pattern is valid")
@@ -18,6 +19,9 @@ static STEP: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) type Results<'a> = BTreeMap<&'a str, &'a Value>;
 
 /// A JSONPath that names one value: `$`, a node, and then members and positions.
+///
+/// §3.1.3 puts `result` after the node, and §3.1.5 and the published transcripts do not. So a `result`
+/// there is the node's result, unless that has a member of the name.
 pub(super) struct Path<'a>(Vec<Step<'a>>);
 
 enum Step<'a> {
@@ -49,7 +53,12 @@ impl<'a> Path<'a> {
 
     pub(super) fn resolve<'v>(&self, results: &Results<'v>) -> Option<&'v Value> {
         let (Step::Member(node), steps) = self.0.split_first()? else { return None };
-        steps.iter().try_fold(*results.get(node)?, |value, step| match step {
+        let result = *results.get(node)?;
+        let steps = match steps {
+            [Step::Member(RESULT), rest @ ..] if result.get(RESULT).is_none() => rest,
+            _ => steps,
+        };
+        steps.iter().try_fold(result, |value, step| match step {
             Step::Member(name) => value.get(name),
             Step::Position(position) => value.get(position),
         })

@@ -20,10 +20,12 @@ mod values;
 pub(super) fn operations() -> Vec<Operation> {
     vec![
         Operation::documented("nwp-action-frame", action::evaluate),
-        Operation::documented("nwp-alpha19-hardening", hardening::evaluate),
+        Operation::documented("nwp-alpha19-hardening", hardening::evaluate)
+            .with_stipulated(&["/manifest_valid"]),
         Operation::documented("nwp-bridge-lifecycle", bridge::evaluate),
         Operation::documented("nwp-filter-dsl", filter::evaluate),
-        Operation::documented("nwp-llm-context", llm_context::evaluate),
+        Operation::documented("nwp-llm-context", llm_context::evaluate)
+            .with_stipulated(llm_context::STIPULATED),
         Operation::documented("nwp-portable-node-server", portable_node::evaluate),
         Operation::documented("nwp-query-aggregation", query::evaluate),
         Operation::documented("nwp-subscribe-frame", subscribe::evaluate),

@@ -96,7 +96,14 @@ fn length(syntax: &Ast) -> usize {
 fn is_ambiguous(translate: &impl Fn(&Ast) -> Option<Hir>, syntax: &Ast, quantified: bool) -> bool {
     let any = |parts: &[Ast]| parts.iter().any(|part| is_ambiguous(translate, part, quantified));
     match syntax {
-        Ast::Repetition(repetition) => quantified || is_ambiguous(translate, &repetition.ast, true),
+        Ast::Repetition(repetition) => {
+            // An optional part has one round at most, so `(\.[0-9]+)?` splits nothing.
+            let repeats = !matches!(
+                repetition.op.kind,
+                RepetitionKind::ZeroOrOne | RepetitionKind::Range(Exactly(0 | 1) | Bounded(_, 0 | 1))
+            );
+            quantified || is_ambiguous(translate, &repetition.ast, repeats)
+        }
         Ast::Group(group) => is_ambiguous(translate, &group.ast, quantified),
         Ast::Concat(concat) => any(&concat.asts),
         Ast::Alternation(choice) => {

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::suites::nps::nwp::values::Record;
@@ -18,18 +18,24 @@ pub(super) struct MetadataInput {
     /// The manifest's metadata, when an action overrides it.
     top_level: Option<Metadata>,
     /// The action's metadata.
-    #[serde(default)]
-    action: Metadata,
+    action: Option<Metadata>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 struct Metadata {
-    /// The lifecycle stage.
-    stability: Option<String>,
+    /// The lifecycle stage. `null` says that there is none.
+    #[serde(default, deserialize_with = "written")]
+    #[schemars(with = "Option<String>")]
+    stability: Option<Option<String>>,
     /// `p95_latency_ms`, `availability` and `sla_tier`, valid or not.
     sla: Option<Record>,
     /// `metering_profile`, `billing_unit`, `price_hint` and `currency`, valid or not.
     billing: Option<Record>,
+}
+
+/// Tells a `null` from a member that is left out.
+fn written<'de, D: Deserializer<'de>>(member: D) -> Result<Option<Option<String>>, D::Error> {
+    Option::deserialize(member).map(Some)
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -114,7 +120,17 @@ struct Billing {
 }
 
 impl MetadataInput {
+    pub(super) fn is_present(&self) -> bool {
+        let Metadata { stability, sla, billing } = &self.own;
+        stability.is_some()
+            || sla.is_some()
+            || billing.is_some()
+            || self.top_level.is_some()
+            || self.action.is_some()
+    }
+
     pub(super) fn normalize(self) -> Normalized {
+        let action = self.action.unwrap_or_default();
         let (manifest, level) = match &self.top_level {
             Some(top_level) => (top_level, Some("top_level")),
             None => (&self.own, None),
@@ -123,10 +139,10 @@ impl MetadataInput {
         let (normalized_sla, normalized_billing) =
             manifest.over(&Sla::default(), &Billing::default(), level, &mut diagnostics);
         let (effective_sla, effective_billing) =
-            self.action.over(&normalized_sla, &normalized_billing, Some("action"), &mut diagnostics);
+            action.over(&normalized_sla, &normalized_billing, Some("action"), &mut diagnostics);
 
         // NWP-P19-01.
-        let raw = self.action.stability.as_ref().or(manifest.stability.as_ref()).cloned();
+        let raw = action.stability.flatten().or_else(|| manifest.stability.clone().flatten());
         let normalized = match raw.as_deref() {
             None | Some("stable") => Stability::Stable,
             Some("deprecated") => Stability::Deprecated,

@@ -11,7 +11,8 @@ mod metadata;
 /// Decides a subscription lease (NWP §13.4), or normalizes manifest metadata (§4.4c).
 ///
 /// An input with `request`, `operation`, `policy` or `expires_at` is about a lease. A request's
-/// members may stand in `request` or at the top level. Any other input is metadata.
+/// members may stand in `request` or at the top level. Metadata has `stability`, `sla`, `billing`,
+/// `top_level` or `action`.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct HardeningInput {
     #[serde(flatten)]
@@ -33,7 +34,12 @@ pub(super) enum HardeningOutput {
 pub(super) fn evaluate(input: HardeningInput) -> Result<HardeningOutput, Invalid> {
     if input.lease.is_present() {
         input.lease.decide().map(HardeningOutput::Lease)
-    } else {
+    } else if input.metadata.is_present() {
         Ok(HardeningOutput::Metadata(Box::new(input.metadata.normalize())))
+    } else {
+        Err(Invalid::new(
+            "give a lease (`request`, `operation`, `policy` or `expires_at`) \
+             or metadata (`stability`, `sla`, `billing`, `top_level` or `action`)",
+        ))
     }
 }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::stored::Persistence;
+use crate::Invalid;
 
 const OPERATIONS: [&str; 5] = ["create", "append", "fork", "reset", "release"];
 
@@ -55,17 +56,21 @@ pub(in crate::suites::nps::nwp) struct ProfileReport {
 }
 
 impl Profile {
-    pub(super) fn check(&self, implemented: &Implemented) -> ProfileReport {
+    pub(super) fn check(&self, implemented: &Implemented) -> Result<ProfileReport, Invalid> {
+        if self.profile_version.is_none() && self.actions.is_empty() && self.context.is_none() {
+            return Err(Invalid::new("`manifest` needs `profile_version`, `actions` or `context`"));
+        }
         let supported = self.context.as_ref().filter(|context| context.supported);
         let advertised = supported.and_then(|context| context.operations.as_ref());
-        ProfileReport {
+        let is_stateless = implemented.implemented_operations.as_ref().is_none_or(BTreeSet::is_empty);
+        Ok(ProfileReport {
             manifest_valid: (self.context.is_none() || self.profile_version.as_deref() == Some("0.2"))
-                && supported.is_none_or(|context| self.describes(context, implemented)),
+                && supported.map_or(is_stateless, |context| self.describes(context, implemented)),
             advertised_unimplemented_operation: advertised
                 .zip(implemented.implemented_operations.as_ref())
                 .is_some_and(|(advertised, implemented)| !advertised.is_subset(implemented)),
             requires_capability: supported.map(|_| "llm:context"),
-        }
+        })
     }
 
     fn describes(&self, context: &Descriptor, implemented: &Implemented) -> bool {

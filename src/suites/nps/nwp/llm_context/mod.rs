@@ -14,6 +14,20 @@ mod request;
 mod stored;
 mod usage;
 
+/// What §7.6 rules out, and these functions have no means of doing.
+pub(super) const STIPULATED: &[&str] = &[
+    "/stateless_fallback",
+    "/replacement_created",
+    "/context_id_is_bearer_credential",
+    "/provider_invocations",
+    "/additional_context_commits",
+    "/model_regenerated",
+    "/running_status/context_id_present",
+    "/running_status/version_present",
+    "/failed_status/context_id_present",
+    "/failed_status/version_present",
+];
+
 /// Decides one matter of stateful LLM contexts (NWP §7.5, §7.6).
 ///
 /// The first of these in the input says which: `usage`, `manifest`, `original`, `status_sequence`,
@@ -67,7 +81,7 @@ pub(super) fn evaluate(input: ContextInput) -> Result<ContextOutput, Invalid> {
     Ok(if let Some(usage) = input.usage {
         ContextOutput::Usage(usage.check(input.stateless_wire_input_bytes))
     } else if let Some(profile) = input.manifest {
-        ContextOutput::Manifest(profile.check(&input.implemented))
+        ContextOutput::Manifest(profile.check(&input.implemented)?)
     } else if let Some(original) = input.original {
         ContextOutput::Replay(original.replay(input.replay_stream_id.as_deref()))
     } else if let Some(moments) = input.status_sequence {
