@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::HashSet, sync::Arc};
 
 use indexmap::IndexSet;
 
-use super::{Content, Extent, Place, Slot, layout::values_at, names};
+use super::{Content, Extent, Place, Slot, layout::values_at, names, recognise::holds};
 use crate::{
     base::limits,
     cases::{
@@ -25,6 +25,10 @@ pub(super) fn find<'p>(
 ) -> Result<Vec<Slot<'p>>, String> {
     let mut finder =
         Finder { label, document, layout, keys: Vec::new(), cases: Vec::new(), operation: "".into() };
+    if let Some(problem) = refusal(document, layout) {
+        finder.broken(problem);
+        return Ok(finder.cases);
+    }
     finder.visit(document.root(), &layout.claims, &Arc::from([]), false);
     if finder.cases.len() > limits::CASES {
         return Err(format!("more than the limit of {} cases; split the file", limits::CASES));
@@ -41,6 +45,17 @@ pub(super) fn find<'p>(
     }
     names::make_unique(&mut finder.cases, document);
     Ok(finder.cases)
+}
+
+/// The first reason that the layout has to refuse the file.
+fn refusal<'d>(document: &'d Document, layout: &'d Layout) -> Option<Problem<'d>> {
+    layout.refusals.iter().find_map(|refusal| {
+        let mut values = refusal.at.iter().flat_map(|steps| values_at(document, document.root(), steps));
+        let value = values.find(|value| holds(*value, refusal.equals.as_deref()))?;
+        let advice =
+            "leave the file out with `exclude` in runner.toml or `--exclude`, or add a layout for it";
+        Some(Problem::new(value, format!("{}; {advice}", refusal.reason)))
+    })
 }
 
 struct Finder<'d, 'p> {
@@ -108,10 +123,10 @@ impl<'d, 'p> Finder<'d, 'p> {
     }
 
     fn add(&mut self, section: &'p Section, claims: &'p Claims, case: Raw<'d>, ancestors: &Arc<[Span]>) {
-        if section.comments && is_comment(section, case) {
+        let scope = Scope::new(self.document, ancestors, case);
+        if (section.comments && is_comment(section, case)) || !scope.has(&section.has) {
             return;
         }
-        let scope = Scope::new(self.document, ancestors, case);
         let name = self.name(section, &scope);
         let content = match operation(section, &scope) {
             Ok(operation) => {
@@ -171,7 +186,7 @@ fn unchecked_expectations(document: &Document, layout: &Layout, cases: &[Slot<'_
         values_at(document, start, steps).map(|value| document.span(value)).collect::<Vec<_>>()
     };
     let mut unchecked = IndexSet::new();
-    for section in &layout.sections {
+    for section in layout.sections.iter().filter(|section| section.has.is_empty()) {
         let shared = selectors(section).filter(|selector| selector.up > 0);
         unchecked
             .extend(shared.flat_map(|selector| spans(document.root(), &selector.absolute(&section.cases))));

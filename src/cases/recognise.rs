@@ -42,12 +42,7 @@ impl Layouts {
         let claims = |layout: &&Layout| {
             layout.files.as_ref().is_none_or(|globs| glob_matches(globs, label))
                 && layout.conditions.iter().all(|(steps, wanted)| {
-                    let holds = |value: Raw<'_>| {
-                        wanted.as_ref().is_none_or(|wanted| {
-                            value.check().is_ok() && json::equal(Raw::trusted(wanted), value)
-                        })
-                    };
-                    values_at(document, document.root(), steps).any(holds)
+                    values_at(document, document.root(), steps).any(|value| holds(value, wanted.as_deref()))
                 })
         };
         let mut configured = self.configured.iter().filter(claims);
@@ -77,6 +72,11 @@ impl Layouts {
             tried.join(", ")
         ))
     }
+}
+
+/// Whether `value` is what the JSON text `wanted` says, if anything.
+pub(super) fn holds(value: Raw<'_>, wanted: Option<&str>) -> bool {
+    wanted.is_none_or(|wanted| value.check().is_ok() && json::equal(Raw::trusted(wanted), value))
 }
 
 fn compile(layouts: BTreeMap<String, written::Layout>) -> Compiled {

@@ -126,3 +126,45 @@ fn an_empty_alternative_accepts_nothing() {
     let file = json!([{"in": {"a": 1}, "out": {"a": 2}, "or": {}}, {"in": {"a": 1}, "out": {"a": 2}, "or": {"a": 1}}]);
     assert_eq!(with_section(section, &file).run(&ECHO).statuses(), ["fail", "pass"]);
 }
+
+#[test]
+fn a_section_with_has_adds_a_check_and_hides_nothing() {
+    let further = "cases = '/*'\ntitle = 'further'\nhas = ['in/b']\ninput = [{ from = 'in/b', as = 'a' }]\n\
+                   expected = [{ from = 'out/a' }, { from = 'extra' }]";
+    let sections = format!(
+        "cases = '/*'\ninput = 'in'\nexpected = 'out'\ncompare = 'subset'\n[[layouts.test.sections]]\noperation = 'echo'\n{further}"
+    );
+    let file = json!([
+        {"in": {"a": 1}, "out": {"a": 1}},
+        {"in": {"a": 1, "b": 2}, "out": {"a": 1}},
+        {"in": {"a": 1}, "out": {"a": 1}, "extra": 1},
+    ]);
+    let report = with_section(&sections, &file).run(&ECHO);
+    assert_eq!(report.statuses(), ["pass", "pass", "fail", "error"]);
+    report.assert("further::1", "fail", "").assert("2", "error", "unclaimed field `extra`");
+
+    with_section(further, &file).vecrun(&["run"]).assert(2, "none has the same `cases`");
+}
+
+#[test]
+fn a_field_with_has_is_otherwise_only_input() {
+    let section = "cases = '/*'\ninput = 'in'\ncompare = 'subset'\n\
+                   expected = ['n', { from = 'in/claimed', as = 'derived', keep_in_input = true, has = ['in/key'] }]";
+    let file =
+        json!([{"in": {"n": 1, "claimed": 2}, "n": 1}, {"in": {"n": 1, "claimed": 2, "key": 3}, "n": 1}]);
+    assert_eq!(with_section(section, &file).run(&ECHO).statuses(), ["pass", "fail"]);
+
+    let unread = section.replace("keep_in_input = true, ", "");
+    with_section(&unread, &file).vecrun(&["run"]).assert(2, "needs `keep_in_input`");
+}
+
+#[test]
+fn a_refused_file_is_one_error() {
+    let section = "cases = '/*'\ninput = 'in'\nexpected = 'out'\n[[layouts.test.refuse]]\n\
+                   at = ['/*/kind', '/*/in']\nequals = 'group'\nreason = 'groups are not covered'";
+    let file = |input| json!([{"in": "a", "out": "a"}, {"in": input, "out": input}]);
+    assert_eq!(with_section(section, &file("b")).run(&ECHO).statuses(), ["pass", "pass"]);
+    let report = with_section(section, &file("group")).run(&ECHO);
+    assert_eq!(report.statuses(), ["error"]);
+    report.assert("", "error", "groups are not covered; leave the file out");
+}

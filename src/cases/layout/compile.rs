@@ -1,7 +1,7 @@
 //! From a layout as written to one that can be used, refusing what makes no sense.
 
 use super::{
-    Claims, Edit, Field, Layout, Lookup, OperationName, Section, Selector, Source, Step,
+    Claims, Edit, Field, Layout, Lookup, OperationName, Refusal, Section, Selector, Source, Step,
     claims::Claim,
     selector::{parse_pointer, parse_steps, wildcards},
     written::{self, Fields},
@@ -35,10 +35,22 @@ impl Layout {
             let (section, selectors) =
                 compile_section(sections.len(), section).map_err(|error| format!("{context}: {error}"))?;
             claims.push((section.cases.clone(), Claim::Slot(sections.len())));
-            claims.extend(selectors.iter().map(|selector| (selector.absolute(&section.cases), Claim::Value)));
+            // What only such a section read would go unchecked wherever it does not apply.
+            if section.has.is_empty() {
+                claims.extend(
+                    selectors.iter().map(|selector| (selector.absolute(&section.cases), Claim::Value)),
+                );
+            }
             sections.push(section);
         }
         for section in &sections {
+            if sections.iter().all(|other| other.cases != section.cases || !other.has.is_empty()) {
+                return Err(format!(
+                    "section `{}`: `has` adds a check to the cases of a section without `has`, and none has the \
+                     same `cases`",
+                    section.title
+                ));
+            }
             let lookups =
                 section.input.iter().chain(&section.expected).filter_map(|field| field.lookup.as_ref());
             let tables = lookups.map(|lookup| lookup.values.absolute(&section.cases));
@@ -48,8 +60,17 @@ impl Layout {
             claims.extend(tables.filter(holds_no_cases).map(|table| (table, Claim::Value)));
         }
         let files = if layout.files.is_empty() { None } else { Some(glob_set(&layout.files)?) };
-        Ok(Self { name, conditions, files, sections, claims: Claims::new(&claims) })
+        let refusals = layout.refuse.into_iter().map(compile_refusal).collect::<Result<_, _>>()?;
+        Ok(Self { name, conditions, files, refusals, sections, claims: Claims::new(&claims) })
     }
+}
+
+fn compile_refusal(written: written::Refusal) -> Result<Refusal, String> {
+    Ok(Refusal {
+        at: written.at.iter().map(|pointer| parse_pointer(pointer)).collect::<Result<_, _>>()?,
+        equals: written.equals.map(|value| value.to_string()),
+        reason: written.reason,
+    })
 }
 
 /// Whether one path can lead through, or to, the other.
@@ -74,6 +95,7 @@ fn compile_section(position: usize, written: written::Section) -> Result<(Sectio
             .title
             .unwrap_or_else(|| cases.iter().filter_map(Step::name).collect::<Vec<_>>().join("::")),
         cases,
+        has: parser.conditions(&written.has)?,
         operation: match (written.operation, written.operation_from) {
             (Some(name), None) => OperationName::Fixed(name),
             (None, Some(selector)) => OperationName::From(parser.single(&selector)?),
@@ -190,11 +212,12 @@ impl Parser {
     }
 
     fn single(&mut self, text: &str) -> Result<Selector, String> {
-        let selector = self.selector(text)?;
-        match wildcards(&selector.steps) {
-            0 => Ok(selector),
-            _ => Err(format!("`{text}` must select one value, so it cannot hold `*`")),
-        }
+        without_wildcards(self.selector(text)?, text)
+    }
+
+    /// Asking whether a value is there does not read it, and so does not claim it.
+    fn conditions(&self, texts: &[String]) -> Result<Vec<Selector>, String> {
+        texts.iter().map(|text| without_wildcards(self.unclaimed(text)?, text)).collect()
     }
 
     fn optional(&mut self, text: Option<String>) -> Result<Option<Selector>, String> {
@@ -252,7 +275,11 @@ impl Parser {
             (None, Some(_)) => return Err("`by` needs `lookup`".to_owned()),
             (None, None) => None,
         };
+        if !field.has.is_empty() && !field.keep_in_input {
+            return Err("`has` on a field needs `keep_in_input`, or the value could go unread".to_owned());
+        }
         Ok(Field {
+            has: self.conditions(&field.has)?,
             lookup,
             map: field.map.into_iter().map(|(word, value)| (word, value.to_string())).collect(),
             present: field.present,
@@ -293,6 +320,13 @@ impl Parser {
             set: self.optional(edit.set)?,
             value: self.optional(edit.value)?,
         })
+    }
+}
+
+fn without_wildcards(selector: Selector, text: &str) -> Result<Selector, String> {
+    match wildcards(&selector.steps) {
+        0 => Ok(selector),
+        _ => Err(format!("`{text}` must select one value, so it cannot hold `*`")),
     }
 }
 

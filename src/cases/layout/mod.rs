@@ -22,8 +22,18 @@ pub(crate) struct Layout {
     /// Paths that must exist, each with the JSON text of the value that it must hold, if any.
     pub conditions: Vec<(Vec<Step>, Option<String>)>,
     pub files: Option<GlobSet>,
+    pub refusals: Vec<Refusal>,
     pub sections: Vec<Section>,
     pub claims: Claims,
+}
+
+#[derive(Debug)]
+pub(crate) struct Refusal {
+    /// Paths of which any one is enough.
+    pub at: Vec<Vec<Step>>,
+    /// The JSON text of the value that must be there, if not any.
+    pub equals: Option<String>,
+    pub reason: String,
 }
 
 #[derive(Debug)]
@@ -33,6 +43,8 @@ pub(crate) struct Section {
     /// The path from the root to each case.
     pub cases: Vec<Step>,
     pub title: String,
+    /// What a case must have for this section to apply to it.
+    pub has: Vec<Selector>,
     pub operation: OperationName,
     pub name: Vec<Selector>,
     pub unique_names: bool,
@@ -67,6 +79,8 @@ pub(crate) struct Field {
     pub present: bool,
     pub any_of: bool,
     pub keep_in_input: bool,
+    /// What a case must have for this field to count.
+    pub has: Vec<Selector>,
     /// Paths within the value that the section claims for something else, and so are taken out of it.
     pub withheld: Vec<Vec<Step>>,
 }
@@ -94,6 +108,7 @@ impl Field {
             present: false,
             any_of: false,
             keep_in_input: false,
+            has: Vec::new(),
             withheld,
         }
     }

@@ -28,8 +28,23 @@ pub(crate) struct Layout {
     /// Pointers to values outside the cases that mean nothing to a test.
     #[serde(default)]
     pub commentary: Vec<String>,
+    /// Kinds of file that look like this layout's, but that it cannot read.
+    #[serde(default)]
+    pub refuse: Vec<Refusal>,
     /// Where the cases are.
     pub sections: Vec<Section>,
+}
+
+/// What makes a whole file one error.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Refusal {
+    /// Pointers, `*` allowed, of which any one is enough.
+    pub at: Vec<String>,
+    /// The value that must be there. The default is any.
+    pub equals: Option<Value>,
+    /// What the error says.
+    pub reason: String,
 }
 
 /// Cases of one shape.
@@ -40,6 +55,9 @@ pub(crate) struct Section {
     pub cases: String,
     /// The section's part in case names.
     pub title: Option<String>,
+    /// Selectors that must all find a value, for a section that adds a check to the cases of another.
+    #[serde(default)]
+    pub has: Vec<String>,
     /// The operation that the cases need.
     pub operation: Option<String>,
     /// Selector of the string that names the operation.
@@ -124,6 +142,9 @@ pub(crate) struct Field {
     /// This expected value is deliberately part of the input too.
     #[serde(default)]
     pub keep_in_input: bool,
+    /// With `keep_in_input`: selectors that must all find a value, or else the field is only input.
+    #[serde(default)]
+    pub has: Vec<String>,
 }
 
 /// A change to a private copy of one part of the input.

@@ -23,7 +23,7 @@ impl<'a, 's> Assembler<'a, 's> {
         let scope = self.scope;
         let mut tree = Tree::default();
         let mut says_something = false;
-        for field in fields {
+        for field in fields.iter().filter(|field| scope.has(&field.has)) {
             let mut write = |keys: &[Key<'a>], found: Found<'a, '_>| {
                 let value = match found {
                     // Files with fixed columns fill the unused ones so.

@@ -41,6 +41,11 @@ impl<'a> Scope<'a> {
         self.descend(self.origin(selector), &selector.steps)
     }
 
+    /// Whether each selector finds a value. A broken reference counts, so that it comes to be reported.
+    pub fn has(&self, selectors: &[Selector]) -> bool {
+        selectors.iter().all(|selector| !matches!(self.value(selector), Ok(None)))
+    }
+
     /// Calls `visit` with all that a selector finds, in file order.
     pub fn select(
         &self,
