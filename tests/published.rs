@@ -7,6 +7,7 @@
 mod common;
 
 use std::{
+    collections::HashSet,
     fs,
     path::{Path, PathBuf},
 };
@@ -68,13 +69,13 @@ fn the_handshake_file_passes() {
 #[test]
 #[ignore = "needs ../shared"]
 fn the_push_file_passes() {
-    assert_all_pass(PUSH, 140);
+    assert_all_pass(PUSH, 155);
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn all_the_meshline_files_pass() {
-    assert_all_pass(MESHLINE, 418);
+    assert_all_pass(MESHLINE, 445);
 }
 
 #[test]
@@ -145,8 +146,10 @@ fn renaming_the_cases_and_their_file_changes_no_verdict() {
         project.write("other.json", document.to_string());
         let (before, after) = (project.run(&[file.to_str().unwrap()]), project.run(&["other.json"]));
 
-        let is_renamed = |name: &&str| name.contains("::renamed-");
-        assert!(renamed > 0 && after.names().into_iter().filter(is_renamed).count() == renamed, "{file:?}");
+        // One item of a file may make several cases.
+        let numbers: HashSet<_> =
+            after.names().into_iter().filter_map(|name| Some(name.split_once("::renamed-")?.1)).collect();
+        assert!(renamed > 0 && numbers.len() == renamed, "{file:?}");
         assert_eq!(verdicts(&before), verdicts(&after), "{file:?}");
     }
 }

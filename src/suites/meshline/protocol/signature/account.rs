@@ -36,6 +36,11 @@ impl<K: Clone + PartialEq, V: Copy> Latest<K, V> {
     }
 }
 
+thread_local! {
+    /// By key and digest. A file asks for each signature twice in a row: to verify it, and to make it.
+    static SIGNED: Latest<(SecretKey, [u8; 32]), Signature> = const { Latest::new() };
+}
+
 /// The one way in which vector files make account and relay signatures.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(inline)]
@@ -52,14 +57,24 @@ pub struct AccountPrivateKey(SecretKey);
 
 impl AccountPrivateKey {
     /// Whether s·k = z + r·d, the signing equation of SEC 1 §4.1.3, holds for the RFC 6979 nonce k.
-    fn has_rfc6979_nonce(&self, input: &Bound, signature: &str) -> Option<bool> {
-        let (r, s) = Signature::from_slice(&base64url::decode(signature)?).ok()?.split_scalars();
+    fn has_rfc6979_nonce(&self, input: &Bound, signature: &Signature) -> bool {
+        let (r, s) = signature.split_scalars();
         let digest = FieldBytes::from(input.sha256());
         let mut nonce = FieldBytes::default();
         KGenerator::<Sha256, U256>::new(&self.0.to_bytes(), &digest, &[], &NistP256::ORDER)
             .fill_next_k(&mut nonce);
         let (k, z, d) = (Scalar::reduce(&nonce), Scalar::reduce(&digest), self.0.to_nonzero_scalar());
-        Some(*s * k == z + *r * *d)
+        *s * k == z + *r * *d
+    }
+
+    /// The RFC 6979 signature, which is only computed if it is not `known`.
+    fn signature(&self, input: &Bound, known: Option<Signature>) -> String {
+        let digest = input.sha256();
+        // p256's `SigningKey` would first derive the public key, which costs as much as signing.
+        let sign = || sign_prehashed_rfc6979::<NistP256, Sha256>(&self.0.to_nonzero_scalar(), &digest, &[]).0;
+        let signature =
+            SIGNED.with(|signed| signed.get(&(self.0.clone(), digest), || known.unwrap_or_else(sign)));
+        base64url::encode(signature.to_bytes())
     }
 }
 
@@ -81,18 +96,20 @@ impl PrivateKey for AccountPrivateKey {
 
     /// With the RFC 6979 nonce, and S as computed (push guide).
     fn sign(&self, input: &Bound) -> String {
-        // p256's `SigningKey` would first derive the public key, which costs as much as signing.
-        let scalar = self.0.to_nonzero_scalar();
-        let (signature, _) = sign_prehashed_rfc6979::<NistP256, Sha256>(&scalar, &input.sha256(), &[]);
-        base64url::encode(signature.to_bytes())
+        self.signature(input, None)
     }
 
     /// Verification has shown that r comes from the nonce (z + r·d) / s. If that is the RFC 6979
     /// nonce, signing would give this very signature, at twice the cost of verifying it.
     fn sign_again(&self, input: &Bound, signer: &AccountPublicKey, signature: &str) -> String {
-        let is_ours = *signer == self.public_key() && self.has_rfc6979_nonce(input, signature) == Some(true);
-        if is_ours { signature.to_owned() } else { self.sign(input) }
+        let is_ours =
+            |signature: &Signature| *signer == self.public_key() && self.has_rfc6979_nonce(input, signature);
+        self.signature(input, parse_signature(signature).filter(is_ours))
     }
+}
+
+fn parse_signature(text: &str) -> Option<Signature> {
+    Signature::from_slice(&base64url::decode(text)?).ok()
 }
 
 /// A P-256 public key: a compressed point of 33 bytes in base64url.
@@ -151,9 +168,17 @@ mod tests {
         network.bind_local(&serde_json::json!({ "a": 1 })).unwrap()
     }
 
+    #[track_caller]
+    fn assert_signs_afresh(ours: &AccountPrivateKey, signer: &AccountPublicKey, signature: &str) {
+        let expected = ours.sign(&input());
+        // Otherwise the latest signature would answer.
+        assert_ne!(key(3).sign(&input()), expected);
+        assert_eq!(ours.sign_again(&input(), signer, signature), expected);
+    }
+
     #[test]
     fn the_deterministic_signature_is_recognised() {
-        assert_eq!(key(1).has_rfc6979_nonce(&input(), &key(1).sign(&input())), Some(true));
+        assert!(key(1).has_rfc6979_nonce(&input(), &parse_signature(&key(1).sign(&input())).unwrap()));
     }
 
     #[test]
@@ -170,7 +195,7 @@ mod tests {
             (other.public_key(), other.sign(&input)),
         ] {
             assert!(signer.signed(&input, &signature));
-            assert_eq!(ours.sign_again(&input, &signer, &signature), ours.sign(&input));
+            assert_signs_afresh(&ours, &signer, &signature);
         }
     }
 
@@ -178,9 +203,7 @@ mod tests {
     fn the_signing_equation_alone_is_not_trusted() {
         // Any r can be given an s that fits our key and nonce, and a public key under which both verify.
         let (ours, input) = (key(1), input());
-        let scalars = |key: &AccountPrivateKey| {
-            Signature::from_slice(&base64url::decode(&key.sign(&input)).unwrap()).unwrap().split_scalars()
-        };
+        let scalars = |key: &AccountPrivateKey| parse_signature(&key.sign(&input)).unwrap().split_scalars();
         let (z, d) = (Scalar::reduce(&FieldBytes::from(input.sha256())), *ours.0.to_nonzero_scalar());
         let ((r, s), (other_r, _)) = (scalars(&ours), scalars(&key(2)));
         let fitted_s = *s * (z + *other_r * d) * (z + *r * d).invert().unwrap();
@@ -190,7 +213,7 @@ mod tests {
         let fitted = base64url::encode(fitted.to_bytes());
 
         assert!(signer.signed(&input, &fitted));
-        assert_eq!(ours.has_rfc6979_nonce(&input, &fitted), Some(true));
-        assert_eq!(ours.sign_again(&input, &signer, &fitted), ours.sign(&input));
+        assert!(ours.has_rfc6979_nonce(&input, &parse_signature(&fitted).unwrap()));
+        assert_signs_afresh(&ours, &signer, &fitted);
     }
 }
