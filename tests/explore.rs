@@ -32,7 +32,7 @@ fn project(deviation: &str) -> Project {
 }
 
 fn explore(project: &Project, options: &[&str]) -> Finished {
-    let pair = ["--impl-cmd", "sh baseline.sh", "--impl-cmd", "sh other.sh", "--out", "found.json"];
+    let pair = ["--impl-cmd", "sh baseline.sh", "--impl-cmd", "sh other.sh", "--out=found.json", "--force"];
     project.vecrun(&[&["explore", "seeds.json"], &pair[..], options].concat())
 }
 

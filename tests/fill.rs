@@ -278,7 +278,7 @@ fn our_meshline_vectors_come_back() {
         stripped["device_certificates"][0]["object"].as_object_mut().unwrap().remove(signature).unwrap();
     }
     project.write("a.json", stripped.to_string());
-    project.vecrun(&["fill", "a.json", "--out", "b.json"]).assert(0, "filled");
+    project.vecrun(&["fill", "a.json", "--out", "b.json", "--force"]).assert(0, "filled");
     assert!(holds(&serde_json::from_str(&project.read("b.json")).unwrap(), &original));
     project.vecrun(&["run", "b.json"]).assert(0, "ok");
 }

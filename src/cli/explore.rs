@@ -53,11 +53,13 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "NEW")]
     out: Option<PathBuf>,
     #[command(flatten)]
+    overwrite: output::Overwrite,
+    #[command(flatten)]
     implementations: Implementations,
 }
 
 pub(super) fn run(arguments: Arguments, context: &Context) -> Result<ExitCode, Failure> {
-    let Arguments { selection, seconds, tries, seed, out, mut implementations } = arguments;
+    let Arguments { selection, seconds, tries, seed, out, overwrite, mut implementations } = arguments;
     let project = selection.project.open(context)?;
     // Choosing changes a project, and goes on while the plan borrows one.
     let mut workshop = selection.project.open(context)?;
@@ -66,7 +68,7 @@ pub(super) fn run(arguments: Arguments, context: &Context) -> Result<ExitCode, F
     let plan = selection.load(&project, Hashing::Skip)?;
     let cases = selection.cases(&plan)?;
     if let Some(out) = &out {
-        output::protect(out, &[])?;
+        overwrite.check(out, &[], None)?;
     }
 
     let chosen_timeout = implementations.timeout;

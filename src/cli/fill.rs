@@ -47,6 +47,8 @@ pub(super) struct Arguments {
     #[arg(long)]
     complete: bool,
     #[command(flatten)]
+    overwrite: output::Overwrite,
+    #[command(flatten)]
     project: ProjectArguments,
     #[command(flatten)]
     implementations: Implementations,
@@ -63,7 +65,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
         if paths.len() > 1 || paths.iter().any(|path| path.is_dir()) {
             return Err(Failure::Usage("--out takes one FILE; fill several with --in-place".into()));
         }
-        output::protect(out, paths)?;
+        arguments.overwrite.check(out, paths, None)?;
     }
 
     interrupt::listen();

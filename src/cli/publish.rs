@@ -12,10 +12,13 @@ use crate::{
     cases::Hashing,
     report::{
         CaseResult, Report,
-        render::{Html, Json, Junit, Markdown, Renderer, TextReport},
+        render::{Html, Json, Junit, Markdown, Renderer, TextReport, is_report},
     },
     run::Detail,
 };
+
+pub(super) const REPORT: output::Replaceable =
+    output::Replaceable { name: "a report", recognises: is_report };
 
 /// Which report, and where to.
 #[derive(Args)]
@@ -26,6 +29,8 @@ pub(super) struct Publishing {
     /// Write the report to this file; the text report still goes to standard output
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    overwrite: output::Overwrite,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -78,9 +83,9 @@ impl Publishing {
         }
     }
 
-    /// Refuses to write the report over a file that the command has read, or is `yet_to_read`.
+    /// Refuses to write the report over anything but an earlier one.
     pub fn protect(&self, yet_to_read: &[PathBuf]) -> Result<(), Failure> {
-        self.output.as_ref().map_or(Ok(()), |path| output::protect(path, yet_to_read))
+        self.output.as_ref().map_or(Ok(()), |path| self.overwrite.check(path, yet_to_read, Some(&REPORT)))
     }
 
     /// Reports the results, about `expected` of them, that `produce` delivers. `report` has none yet.

@@ -3,6 +3,7 @@
 use std::{collections::HashSet, path::PathBuf, process::ExitCode};
 
 use clap::Args;
+use serde::{Deserialize, de::IgnoredAny};
 
 use super::{Context, Failure, arguments::Selection, complain_of, exit_status, output};
 use crate::{
@@ -12,6 +13,9 @@ use crate::{
     run::Project,
 };
 
+const REQUESTS: output::Replaceable =
+    output::Replaceable { name: "a list of requests", recognises: are_requests };
+
 #[derive(Args)]
 pub(super) struct Arguments {
     #[command(flatten)]
@@ -19,6 +23,8 @@ pub(super) struct Arguments {
     /// Write the requests to this file
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    overwrite: output::Overwrite,
 }
 
 pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, Failure> {
@@ -27,7 +33,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
     let mut cases = arguments.selection.cases(&plan)?;
     cases.retain(|case| !case.operation().is_some_and(|operation| project.is_live(operation)));
     if let Some(destination) = &arguments.output {
-        output::protect(destination, &[])?;
+        arguments.overwrite.check(destination, &[], Some(&REQUESTS))?;
     }
     let mut is_whole = true;
     let mut seen = HashSet::new();
@@ -58,4 +64,24 @@ fn line(project: &Project, case: Case<'_>) -> Result<(String, String), NoRequest
     let id = request.id();
     let line = protocol::request_line(&id, &request);
     Ok((id, line))
+}
+
+/// Answers that were written into the list, or added to it, make it someone's work.
+fn are_requests(start: &str, end: &str) -> bool {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    #[expect(dead_code, reason = "only the shape matters")]
+    struct Line {
+        id: IgnoredAny,
+        operation: IgnoredAny,
+        input: IgnoredAny,
+    }
+
+    // Lines that are cut off cannot be parsed, so the first is also known by its beginning.
+    let whole_lines =
+        start.split_inclusive('\n').filter(|line| line.ends_with('\n')).chain(end.lines().skip(1));
+    start.starts_with(r#"{"id":""#)
+        && start.split(',').nth(1).is_some_and(|member| member.starts_with(r#""operation":"#))
+        && end.ends_with('\n')
+        && whole_lines.into_iter().all(|line| serde_json::from_str::<Line>(line).is_ok())
 }

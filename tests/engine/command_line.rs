@@ -140,7 +140,7 @@ fn a_full_disk_fails_a_green_run() {
 #[test]
 fn a_report_that_cannot_be_written_whole_leaves_the_old_one() {
     let project = echo_project().with("v.json", numbered(50)).with("report.json", "old");
-    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" run --format json --output report.json > /dev/null";
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" run --force --output report.json > /dev/null";
     let mut command = Command::new("sh");
     command.args(["-c", script, env!("CARGO_BIN_EXE_vecrun")]).current_dir(project.path(""));
     Finished::of(&mut command).assert(1, "cannot write report.json");

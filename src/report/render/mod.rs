@@ -7,6 +7,7 @@ mod html;
 mod json;
 mod junit;
 mod markdown;
+mod recognise;
 mod text;
 mod totals;
 
@@ -17,6 +18,7 @@ pub(crate) use self::{
     json::Json,
     junit::Junit,
     markdown::Markdown,
+    recognise::is_report,
     text::{BAD, TextReport},
 };
 use super::{CaseResult, Report};

@@ -19,11 +19,18 @@ use crate::{
     support::parallel,
 };
 
+const MANIFEST: output::Replaceable = output::Replaceable {
+    name: "a manifest",
+    recognises: |start, _| serde_json::from_str(start).is_ok_and(|old: Manifest| old.peer.name == "vecrun"),
+};
+
 #[derive(Args)]
 pub(super) struct Arguments {
     /// Where to write the manifest, whatever the results
     #[arg(long, value_name = "OUT.json")]
     manifest: PathBuf,
+    #[command(flatten)]
+    overwrite: output::Overwrite,
     /// Play this implementation of runner.toml, or `reference` [default: the one with a launcher, or
     /// else the reference node]
     #[arg(long = "impl", value_name = "NAME")]
@@ -37,7 +44,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
     let project = context.open(arguments.config.as_deref())?;
     let name = &arguments.name.as_deref().map_or_else(|| only_launcher(&project), Ok)?.to_owned();
     project.check(name)?;
-    output::protect(&arguments.manifest, &[])?;
+    arguments.overwrite.check(&arguments.manifest, &[], Some(&MANIFEST))?;
     let (profile, iut) =
         claim(&project, name).map_err(|why| Failure::Usage(format!("implementation `{name}` {why}")))?;
 

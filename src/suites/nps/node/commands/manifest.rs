@@ -17,6 +17,12 @@ use crate::{
     support::{read_text, text::printable},
 };
 
+/// A page that was filled in or edited by hand does not verify.
+const ATTESTATION: output::Replaceable = output::Replaceable {
+    name: "an unedited attestation",
+    recognises: |start, _| manifest::verify(start, None, Coverage::Page).is_ok(),
+};
+
 #[derive(Args)]
 pub(super) struct Arguments {
     #[command(subcommand)]
@@ -52,6 +58,8 @@ struct Sign {
     /// Where to write the attestation, usually NPS-NODE-L2-CERTIFIED.md
     #[arg(long, value_name = "OUT.md")]
     out: PathBuf,
+    #[command(flatten)]
+    overwrite: output::Overwrite,
     /// The address of the implementation's L1 attestation, or the date on which it passed L1
     #[arg(long, value_name = "URL|DATE")]
     l1: Option<String>,
@@ -115,7 +123,7 @@ fn check(arguments: &Check) -> Result<ExitCode, Failure> {
 
 fn sign(arguments: &Sign) -> Result<(), Failure> {
     let Sign { file, key, out, .. } = arguments;
-    output::protect(out, &[file.clone(), key.clone()])?;
+    arguments.overwrite.check(out, &[file.clone(), key.clone()], Some(&ATTESTATION))?;
     let key = private_key(key)?;
     let manifest = manifest::parse(&read(file)?).map_err(|cause| failed(file, cause))?;
     let details = Details {
