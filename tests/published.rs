@@ -106,7 +106,9 @@ fn each_file_fits_the_schema_of_its_layout() {
 #[ignore = "needs ../shared"]
 fn each_erratum_matches_the_vector_that_it_names() {
     let project = Project::new();
-    let vectors: Vec<_> = files(NPS).into_iter().map(|file| (read(&file), file)).collect();
+    let ours = WalkDir::new(repository("vectors/nps")).into_iter().map(|entry| entry.unwrap().into_path());
+    let files = files(NPS).into_iter().chain(ours.filter(|path| path.is_file()));
+    let vectors: Vec<_> = files.map(|file| (read(&file), file)).collect();
     let documents = vecrun::suites::built_in().into_iter().flat_map(|suite| suite.errata);
     let documents: Vec<Value> = documents.map(|text| serde_json::from_str(text).unwrap()).collect();
     let errata: Vec<_> =
@@ -114,8 +116,12 @@ fn each_erratum_matches_the_vector_that_it_names() {
     assert!(!errata.is_empty());
     for erratum in errata {
         let case = erratum["case"].as_str().unwrap();
-        let found = vectors.iter().find(|(document, _)| document["name"] == erratum["operation"]);
-        let (_, file) = found.unwrap_or_else(|| panic!("no published file has the operation of {case}"));
+        let has_case =
+            |document: &Value| document["vectors"].as_array().unwrap().iter().any(|it| it["id"] == case);
+        let found = vectors
+            .iter()
+            .find(|(document, _)| document["name"] == erratum["operation"] && has_case(document));
+        let (_, file) = found.unwrap_or_else(|| panic!("no file has {case} under the erratum's operation"));
         let shown = project.vecrun(&["show", case, file.to_str().unwrap(), "--format", "json"]).json();
         assert_eq!(shown["digest"], erratum["digest"], "{case}");
     }
