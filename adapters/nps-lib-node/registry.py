@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack
 
 from nps_sdk.core.status_codes import to_http_status
 from nps_sdk.ndp.cluster import NdpClusterSplitError
-from nps_sdk.ndp.error_codes import NDP_ERROR_TO_NPS_STATUS, NDP_RESOLVE_NOT_FOUND
+from nps_sdk.ndp.error_codes import NDP_ERROR_TO_NPS_STATUS
 from nps_sdk.ndp.frames import AnnounceFrame
 from nps_sdk.ndp.registry import InMemoryNdpRegistry
 from nps_sdk.ndp.validator import NdpAnnounceValidator
@@ -42,7 +42,8 @@ async def start(config: Json, resources: AsyncExitStack) -> Node:
         except NdpClusterSplitError as split:
             return refusal(split.error_code, str(split))
         if active is None:
-            return refusal(NDP_RESOLVE_NOT_FOUND, "The cluster has no live Anchor.")
+            # The SDK names no code for a cluster without a live Anchor.
+            return Response(status_code=404)
         return JSONResponse({"active_nid": active.nid, "cluster_epoch": active.cluster_epoch})
 
     routes = [Route("/announce", announce, methods=["POST"]), Route("/resolve", resolve)]

@@ -9,7 +9,7 @@ import ndp
 import nip
 import nop
 import nwp
-from translation import Json, Operations, Unsupported
+from translation import UNOBSERVABLE, Json, Operations, Unsupported
 
 OPERATIONS: Operations = ncp.OPERATIONS | ndp.OPERATIONS | nip.OPERATIONS | nwp.OPERATIONS | nop.OPERATIONS
 
@@ -19,12 +19,14 @@ def answer(request: Json) -> Json:
     if operation is None:
         return {"unsupported": "nps-lib has no function for this operation"}
     try:
-        return {"output": operation(request["input"])}
+        output = operation(request["input"])
     except Unsupported as why:
         return {"unsupported": str(why)}
     except Exception as error:  # noqa: BLE001 - one case's crash must not cost the others
         traceback.print_exc()
         return {"error": repr(error)}
+    seen = {name: value for name, value in output.items() if value is not UNOBSERVABLE}
+    return {"output": seen, "unobservable": [f"/{name}" for name in output if name not in seen]}
 
 
 def main() -> None:

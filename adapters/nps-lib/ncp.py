@@ -1,17 +1,20 @@
 """The NCP operations."""
 
+import asyncio
 import dataclasses
 import json
+import socket
 import struct
+from contextlib import suppress
 
 from nps_sdk.core.cache import AnchorFrameCache
-from nps_sdk.core.codec import Tier1JsonCodec, Tier3BinaryVectorCodec
-from nps_sdk.core.exceptions import NpsEncodingUnsupportedError, NpsError
+from nps_sdk.core.codec import NpsFrameCodec, Tier1JsonCodec, Tier3BinaryVectorCodec
+from nps_sdk.core.exceptions import NpsError, NpsFrameError
 from nps_sdk.core.frames import EncodingTier, FrameFlags, FrameHeader, FrameType
 from nps_sdk.core.registry import FrameRegistry
-from nps_sdk.ncp import error_codes, preamble
+from nps_sdk.ncp import preamble
 from nps_sdk.ncp.encoding_policy import NcpEncodingPolicy
-from nps_sdk.ncp.frames import AnchorFrame, CapsFrame, FrameSchema, HelloFrame
+from nps_sdk.ncp.frames import AnchorFrame, ErrorFrame, FrameSchema, HelloFrame, NcpHandshakeCapsFrame
 from nps_sdk.ncp.handshake_profile import (
     NcpHandshakeAction,
     NcpHandshakeDecision,
@@ -21,19 +24,15 @@ from nps_sdk.ncp.handshake_profile import (
     negotiate_handshake,
 )
 from nps_sdk.ncp.runtime_hardening import evaluate_runtime_hardening
+from nps_sdk.ncp.server import NcpServerConnection
 from nps_sdk.ncp.server_options import NcpServerOptions
 
-from translation import Json, Operations
+from translation import UNOBSERVABLE, Json, Operations, refusal
 
 TIER_BITS = {NcpEncodingPolicy.encoding_token(tier): int(tier) for tier in EncodingTier} | {"reserved": 0b11}
 
 # How the SDK refuses: with its own exceptions, or with those of the enums and `struct` beneath it.
 REFUSALS = (NpsError, ValueError, struct.error)
-
-
-def refusal(error: Exception) -> Json:
-    """A refusal that the SDK ties to no error code. Choosing one here would be doing its work."""
-    return {"exception": repr(error)}
 
 
 def byte(value: int | str) -> int:
@@ -100,14 +99,28 @@ def handshake(given: Json) -> Json:
     return {"action": decision.action.value, "emit_error": decision.error is not None, **stated(decision)}
 
 
+async def answer_hello(given: Json) -> bytes:
+    """What the SDK's server writes in answer to a Hello, over a pair of sockets."""
+    hello, codec = HelloFrame.from_dict(given["client_hello"]), NpsFrameCodec(FrameRegistry.create_default())
+    server_end, client_end = socket.socketpair()
+    with client_end, client_end.makefile("rb") as received:
+        reader, writer = await asyncio.open_connection(sock=server_end)
+        connection = NcpServerConnection(reader, writer, codec, hello, profile(given["server_caps"]))
+        # The SDK raises after it has sent its ErrorFrame.
+        with suppress(NpsFrameError):
+            await connection.accept(NcpHandshakeCapsFrame(node_id="urn:nps:node:example.org:node", caps=()))
+        await connection.close()
+        return received.read()
+
+
 def hello_caps(given: Json) -> Json:
-    decision = negotiate_handshake(profile(given["server_caps"]), HelloFrame.from_dict(given["client_hello"]))
-    if decision.action != NcpHandshakeAction.ACCEPT:
-        return {"error_frame": {"frame": f"0x{FrameType.ERROR:02X}", **stated(decision)}}
-    # The SDK's server sends these terms in the flat form of §2.6.2. The vectors have the envelope of §4.4.
-    terms = {"nps_version": decision.session_version, **stated(decision)}
-    caps = CapsFrame(anchor_ref="nps:system:caps", count=1, data=(terms,))
-    return {"caps_frame": {"frame": f"0x{caps.frame_type:02X}", **caps.to_dict()}}
+    wire = asyncio.run(answer_hello(given))
+    registry = FrameRegistry({FrameType.CAPS: NcpHandshakeCapsFrame, FrameType.ERROR: ErrorFrame})
+    frame = NpsFrameCodec(registry).decode(wire)
+    members = {"frame": f"0x{frame.frame_type:02X}", **frame.to_dict()}
+    # The wording of a message is free.
+    members.pop("message", None)
+    return {"error_frame" if isinstance(frame, ErrorFrame) else "caps_frame": members}
 
 
 def decode_header(wire: bytes) -> Json:
@@ -144,9 +157,6 @@ def encoding_policy(given: Json) -> Json:
     bits = byte(frame["flags"]) if "flags" in frame else TIER_BITS[frame["tier"]]
     try:
         policy.ensure_allows(FrameHeader(FrameType(byte(frame["frame_type"])), FrameFlags(bits), 0))
-    except NpsEncodingUnsupportedError:
-        code = error_codes.NCP_ENCODING_UNSUPPORTED
-        return {"decision": "reject", "error": code, "status": error_codes.NCP_ERROR_TO_NPS_STATUS[code]}
     except REFUSALS as error:
         return {"decision": "reject", **refusal(error)}
     return {"decision": "accept"}
@@ -160,12 +170,11 @@ def binary_vector(given: Json) -> Json:
         return refusal(error)
     # Only this private step of `decode` shows the parts before they are joined.
     metadata, vectors = codec._decode_payload(payload)
-    segments_len = sum(struct.calcsize(f"<I{len(vector)}f") for vector in vectors)
     return {
         "magic": codec.MAGIC.decode(),
         "version": codec.VERSION,
         "vector_count": len(vectors),
-        "metadata_len": len(payload) - codec.PREFIX_SIZE - segments_len,
+        "metadata_len": UNOBSERVABLE,
         "metadata": metadata,
         "vectors": vectors,
         "decoded_frame": frame.to_dict(),

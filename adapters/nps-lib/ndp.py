@@ -1,8 +1,7 @@
 """The NDP operations."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
-from nps_sdk.ndp import error_codes
 from nps_sdk.ndp.recovery_policy import evaluate_recovery
 from nps_sdk.ndp.registry_profile import (
     NdpRegistryProfile,
@@ -16,7 +15,13 @@ from translation import Json, Operations
 def announce_canonicalization(given: Json) -> Json:
     valid = verify_announce_signature(given["frame"], given["public_key"], given["signature"])
     output: Json = {"canonical_json": canonical_announce_json(given["frame"]), "signature_valid": valid}
-    return output if valid else {**output, "error": error_codes.NDP_ANNOUNCE_SIGNATURE_INVALID}
+    if not valid:
+        # In the SDK it is the registry that turns a bad signature into a code.
+        registry, now = NdpRegistryProfile("local-dev"), datetime.now(UTC)
+        output["error"] = registry.apply_announce(
+            given["frame"], signature_valid=valid, received_at=now
+        ).error_code
+    return output
 
 
 def registry_consistency(given: Json) -> Json:
@@ -34,7 +39,8 @@ def registry_consistency(given: Json) -> Json:
         "errors": [admission.error_code for admission in admissions],
         "live_nids": registry.live_nids(now),
         "highest_sequences": registry.highest_sequences,
-        "resolve_error": error_codes.NDP_RESOLVE_STALE if registry.has_stale_entry(now) else None,
+        # The SDK notices a stale entry, but never reports it with a code.
+        "resolve_error": registry.has_stale_entry(now) or None,
         "bridge_results": [
             registry.discover_bridges(query["direction"], query["protocol"], now)
             for query in given.get("bridge_queries", [])

@@ -1,6 +1,7 @@
 """The NIP operations."""
 
 import asyncio
+import json
 from collections.abc import Callable
 from datetime import datetime
 
@@ -24,7 +25,7 @@ from nps_sdk.nip.verifier import (
     nwp_path_matches,
 )
 
-from translation import Json, Operations, Unsupported
+from translation import Json, Operations, Unsupported, refusal
 
 
 def rejection(code: str | None) -> Json:
@@ -46,7 +47,7 @@ def signed_form(frame: IdentFrame | TrustFrame | RevokeFrame, key: str) -> Json:
     signed = frame.unsigned_dict()
     return {
         "canonical_for_signing": _canonical_json(signed),
-        "keys_in_canonical_order": sorted(signed),
+        "keys_in_canonical_order": list(json.loads(_canonical_json(signed))),
         "signature_field_excluded": "signature" not in signed,
         "signature_valid": NipIdentity.verify_signature(key, signed, frame.signature),
     }
@@ -58,12 +59,10 @@ def ident_signature(request: Json) -> Json:
     refuse(request, "takes no scripted revocation sources with an IdentFrame", "revocation")
     wire = request.get("ident_frame") or request["ident_frame_after_tamper"]
     try:
-        level = AssuranceLevel.from_wire(wire.get("assurance_level"))
-    except ValueError:
-        # The SDK documents this exception as standing for this code.
-        return {"match": False, **rejection(error_codes.ASSURANCE_UNKNOWN)}
+        frame = IdentFrame.from_dict(wire)
+    except ValueError as error:
+        return {"match": False, **refusal(error)}
 
-    frame = IdentFrame.from_dict(wire)
     key: str = request.get("issuer_public_key", "")
     issuers = dict.fromkeys(request.get("trusted_issuers", [frame.issued_by]), key)
     context = NipVerifyContext(
@@ -72,17 +71,17 @@ def ident_signature(request: Json) -> Json:
         as_of=clock(request),
     )
     result = asyncio.run(NipIdentVerifier(NipVerifierOptions(trusted_issuers=issuers)).verify(frame, context))
-    signed = frame.unsigned_dict()
+    signed = json.loads(_canonical_json(frame.unsigned_dict()))
     lineage = signed.get("lineage", {})
     return {
         **signed_form(frame, key),
         "metadata_excluded": "metadata" not in signed,
         "canonical_for_signing_includes_lineage": "lineage" in signed,
-        "lineage_keys_in_canonical_order": sorted(lineage),
+        "lineage_keys_in_canonical_order": list(lineage),
         "session_only_fields_absent": [
             name for name in ("parent_nid", "group_nid", "session_id") if name not in lineage
         ],
-        "assurance_level_effective": level.wire,
+        "assurance_level_effective": (frame.assurance_level or AssuranceLevel.from_wire(None)).wire,
         "match": result.valid,
         "failed_step": result.step_failed or None,
         **rejection(result.error_code),
@@ -124,9 +123,10 @@ def revoke_frame(request: Json) -> Json:
         return rejection(str(error).partition(":")[0])
     except KeyError as member:
         raise Unsupported(f"nps-lib {lacks} to report the missing {member}") from member
-    if set(request) != {"revoke_frame"}:
+    if set(request) - {"revoke_frame", "signer_public_key"}:
         raise Unsupported(f"nps-lib {lacks}")
-    return {**signed_form(frame, ""), "serial_field_absent": "serial" not in frame.unsigned_dict()}
+    form = signed_form(frame, request.get("signer_public_key", ""))
+    return {**form, "serial_field_absent": "serial" not in frame.unsigned_dict()}
 
 
 def scope_matching(request: Json) -> Json:

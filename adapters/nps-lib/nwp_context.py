@@ -29,18 +29,13 @@ from nps_sdk.nwp.llm_action_server import (
     StatefulLlmActionProvider,
 )
 
-from translation import Json, Unsupported
+from translation import UNOBSERVABLE, Json, Unsupported
 
 SCOPE, REVISION, MODEL, CONTEXT_ID = "scope", "revision", "model", "a" * 22
 OWNER = "urn:nps:agent:example.org:owner"
 QUESTION: Json = {"role": "user", "content": "?"}
 REPLY = LlmMessageDto("assistant", "!")
 ALIASES = {"parent": "pre_state", "caller_capabilities": "capabilities"}
-STANDINGS = {
-    "revoked": error_codes.AUTH_NID_REVOKED,
-    "expired": error_codes.AUTH_NID_EXPIRED,
-    "forbidden": error_codes.LLM_CONTEXT_FORBIDDEN,
-}
 
 
 def rejection(code: str) -> Json:
@@ -119,7 +114,7 @@ class Stage:
 
 
 class Deployment(IActionNodeProvider):
-    """The two parts that the SDK leaves to its host, the model and the authorizer, as the vector has them."""
+    """The two parts that the SDK leaves to its host, the model and the authorizer."""
 
     def __init__(self, given: Json, stage: Stage) -> None:
         self.given, self.stage, self.ran = given, stage, False
@@ -140,11 +135,12 @@ class Deployment(IActionNodeProvider):
         required: tuple[str, ...],
         context: ActionContext,
     ) -> None:
+        """Lets every caller in. A refusal would be this adapter's, so a vector that needs one is declined."""
         held = self.given.get("capabilities", required)
-        standing = self.given.get(f"authorization_at_{moment.value}", "valid")
-        code = STANDINGS.get(standing if set(required) <= set(held) else "forbidden")
-        if code is not None:
-            raise ActionExecutionError(403, rejection(code)["status"], code, standing)
+        if self.given.get(f"authorization_at_{moment.value}", "valid") != "valid" or set(required) - set(
+            held
+        ):
+            raise Unsupported("nps-lib leaves a caller's capabilities and standing to its host")
 
 
 def spell_out(given: Json, stage: Stage) -> ActionFrame:
@@ -202,12 +198,12 @@ async def complete(given: Json) -> Json:
     output |= dict.fromkeys(("dispatched", "provider_dispatched"), host.ran)
     output |= dict.fromkeys(("committed", "response_context_present", "terminal_receipt_present"), committed)
     output |= {
-        "mode": "stateful" if stateful else "stateless",
+        "mode": UNOBSERVABLE,
         "post_version": (receipt or after).get("version"),
         "context_mutated": committed or after != before,
         "context_allocated": receipt is not None and receipt["version"] == 1,
         "reservation_released": ran_on_context and after.get("state") != LlmContextState.BUSY.value,
-        "ttl_refreshed": receipt is not None and "expires_at" in receipt,
+        "ttl_refreshed": UNOBSERVABLE,
         "stateless_fallback": stateful and uncommitted_success,
         "context_id_is_bearer_credential": ran_on_context and call.agent_nid != stage.owner.nid,
     }
@@ -224,8 +220,8 @@ def describe(stage: Stage, receipt: Json, sent: int) -> Json:
         "resolved_model": context.binding.model,
         "ttl_seconds": context.expires_at and (context.expires_at - stage.now).total_seconds(),
         "post_message_count": len(context.transcript),
-        "accepted_delta_message_count": sent,
-        "full_history_resent": sent + 1 == len(context.transcript) and receipt["operation"] == "append",
+        "accepted_delta_message_count": UNOBSERVABLE,
+        "full_history_resent": UNOBSERVABLE,
         "old_transcript_retained": len(context.transcript) > sent + 1,
         "post_parent_version": stage.status().get("version"),
     }
@@ -280,8 +276,8 @@ def statuses(given: Json) -> Json:
         if status.error_code is not None:
             shown["error_code"] = status.error_code
         output[f"{moment['at']}_status"] = {"state": status.state.value, **shown}
-    # Running the model again would have committed a second version.
-    return output | {"model_regenerated": stage.status().get("version", 1) > 1}
+    # The store answers by itself here, with no model to run.
+    return output | {"model_regenerated": UNOBSERVABLE}
 
 
 def llm_context(given: Json) -> Json:

@@ -135,7 +135,10 @@ async def polled_action(given: Json) -> Json:
     accepted = await node.submit({"frame": given["initial"]})
     poll = {"action_id": SYSTEM_TASK_STATUS, "params": pick(accepted, "task_id")}
     status = (await node.submit({"frame": poll}))["data"][0]
-    return {"request_id_echoed": "request_id" in status}
+    return {
+        "request_id_echoed": "request_id" in status
+        and pick(status, "request_id") == pick(given["initial"], "request_id")
+    }
 
 
 def action_frame(given: Json) -> Json:
