@@ -15,6 +15,7 @@ from second_node.wire import CAPS, Json, NpsError, Role, as_object, caps, encode
 
 DIFF = 0x02
 FILTER_KEYS = {"tags_any", "tags_all", "node_roles"}
+SHAPES = {"scope": str, "depth": int, "since_version": int, "filter": dict}
 SWEEP_SECONDS = 0.05
 
 
@@ -146,7 +147,11 @@ class Anchor:
         """The checked `topology` member of a read."""
         if frame.get("type") != kind:
             raise NpsError("SERVER-UNSUPPORTED", "NWP-RESERVED-TYPE-UNSUPPORTED")
-        topology = as_object(frame.get("topology", {}))
+        topology = {
+            key: each for key, each in as_object(frame.get("topology", {})).items() if each is not None
+        }
+        if not all(isinstance(topology[key], shape) for key, shape in SHAPES.items() if key in topology):
+            raise NpsError("CLIENT-BAD-FRAME", "NWP-HTTP-FRAME-BODY-MALFORMED")
         if topology.get("scope", "cluster") not in scopes:
             raise NpsError("CLIENT-BAD-PARAM", "NWP-TOPOLOGY-UNSUPPORTED-SCOPE")
         if topology.get("depth", 1) > self.max_depth:
