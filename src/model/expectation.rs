@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::Comparison;
 use crate::json::{Tree, present};
 
 /// What an output must be.
@@ -15,31 +16,20 @@ pub(crate) struct Expectation<'a> {
     pub value: Tree<'a>,
     /// Other outputs that will do.
     pub alternatives: Vec<Tree<'a>>,
-    pub strictness: Strictness,
-    /// In a subset: the members of an output that mean a rejection.
-    pub rejections: Cow<'a, [String]>,
+    /// How many of those, from the first on, are tied results, which rank with `value`.
+    pub tied: usize,
+    pub comparison: Cow<'a, Comparison>,
 }
 
 impl<'a> Expectation<'a> {
-    pub fn new(value: Tree<'a>, strictness: Strictness) -> Self {
-        Self { value, alternatives: Vec::new(), strictness, rejections: Cow::Borrowed(&[]) }
+    pub fn new(value: Tree<'a>, comparison: &'a Comparison) -> Self {
+        Self { value, alternatives: Vec::new(), tied: 0, comparison: Cow::Borrowed(comparison) }
     }
 
     /// Another value, to be compared in the same way.
     pub fn with_value(&self, value: Tree<'a>) -> Self {
-        Self { rejections: self.rejections.clone(), ..Self::new(value, self.strictness) }
+        Self { value, alternatives: Vec::new(), tied: 0, comparison: self.comparison.clone() }
     }
-}
-
-/// How strictly an output is compared with the expectation.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Strictness {
-    /// The output has just the expected members.
-    #[default]
-    Exact,
-    /// The output may have more top-level members than expected.
-    Subset,
 }
 
 /// One place where an output is not as expected. A side on which the value is absent is left out.
@@ -54,4 +44,7 @@ pub struct Difference {
     /// The implementation's value.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub actual: Option<Box<RawValue>>,
+    /// The comparison rules under which the two still differ, if the layout has any for this place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
 }

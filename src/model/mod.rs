@@ -1,18 +1,22 @@
 //! The plain types that pass between the stages.
 
+mod comparison;
 mod expectation;
 mod name;
 pub(crate) mod operation;
+mod place;
 mod request;
 mod status;
 
+pub(crate) use self::{
+    comparison::{Comparison, Rule, RuleKind, Strictness},
+    expectation::Expectation,
+    name::endings,
+    place::{Place, Token},
+};
 pub use self::{
     expectation::Difference,
     operation::{Invalid, Operation, Schemas},
     request::{Answer, Outcome, Request},
     status::{Status, Summary},
-};
-pub(crate) use self::{
-    expectation::{Expectation, Strictness},
-    name::endings,
 };

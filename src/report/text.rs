@@ -61,8 +61,9 @@ fn describe(difference: &Difference) -> [String; 3] {
     // A value that is all new, such as the account of a live exchange, is worth reading whole.
     let [expected, actual] = sides(difference, LINE_CHARS);
     let pointer = if difference.pointer.is_empty() { "(the whole output)" } else { &difference.pointer };
+    let rule = difference.rule.as_ref().map(|rule| format!(", compared by {}", window(rule, 0, LINE_CHARS)));
     [
-        format!("  {}", window(pointer, 0, LINE_CHARS)),
+        format!("  {}{}", window(pointer, 0, LINE_CHARS), rule.unwrap_or_default()),
         format!("    expected: {expected}"),
         format!("      actual: {actual}"),
     ]

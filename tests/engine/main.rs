@@ -15,6 +15,7 @@ mod library;
 mod properties;
 mod recorded;
 mod references;
+mod rules;
 
 use common::{Project, shell_adapter, vector_file};
 use serde_json::{Value, json};

@@ -6,7 +6,7 @@ use crate::{
     base::interrupt,
     json::Tree,
     judge::{self, Signatures, compare},
-    model::{Answer, Difference, Expectation, Outcome, Request, Strictness},
+    model::{Answer, Comparison, Difference, Expectation, Outcome, Request, Strictness},
     run::{ImplementationUnderTest, Project, ask},
 };
 
@@ -120,7 +120,7 @@ impl<'a> Pair<'a> {
         let differences = match (judge::checked(&expected), judge::checked(actual)) {
             (Ok(value), Ok(actual)) => compare::answer(
                 request,
-                &Expectation::new(Tree::Text(value), strictness),
+                &Expectation::new(Tree::Text(value), &Comparison { strictness, ..Comparison::default() }),
                 actual,
                 unobservable,
                 signatures,

@@ -62,7 +62,7 @@ impl<'a> Seed<'a> {
             name: case.name().split_once("::").map_or(case.name(), |(_, name)| name),
             operation: &place.operation,
             input: resolved.request.input,
-            strictness: place.section.strictness,
+            strictness: place.section.comparison.strictness,
             output: String::new(),
             excused: expected.choices.clone(),
             expected,

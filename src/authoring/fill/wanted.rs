@@ -17,7 +17,7 @@ use crate::{
     },
     json::equal,
     json::{self, Document, Kind, Raw},
-    model::{Difference, Strictness},
+    model::Difference,
 };
 
 /// The splices of one case, by their place in the output.
@@ -42,8 +42,7 @@ struct Tally {
 impl FieldUsage {
     pub fn of(cases: &[Case<'_>]) -> Self {
         let mut usage = Self::default();
-        let has_choice =
-            |section: &Section| section.strictness == Strictness::Subset && section.expected.len() > 1;
+        let has_choice = |section: &Section| section.comparison.is_subset() && section.expected.len() > 1;
         for (place, scope) in cases.iter().filter_map(|case| case.place()) {
             if !has_choice(place.section) {
                 continue;
@@ -121,7 +120,7 @@ impl<'a> Draft<'a, '_> {
     /// An earlier write stays unless it differs, or a random signature would be written anew for ever.
     pub fn writes(&self, output: Raw<'_>, differences: &[Difference], earlier: &Writes) -> Writes {
         let fields = &self.section.expected;
-        let is_subset = self.section.strictness == Strictness::Subset && !self.options.complete;
+        let is_subset = self.section.comparison.is_subset() && !self.options.complete;
         let mut writes = Writes::new();
         for (position, field) in fields.iter().enumerate() {
             // Of several fields for one place, the last that is written counts.
@@ -186,7 +185,7 @@ impl<'a> Draft<'a, '_> {
 
     /// Whether `field` is a whole expectation that may leave members out.
     fn is_subset(&self, field: &Field) -> bool {
-        self.section.strictness == Strictness::Subset && field.target.is_empty()
+        self.section.comparison.is_subset() && field.target.is_empty()
     }
 }
 

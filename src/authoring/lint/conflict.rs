@@ -8,7 +8,7 @@ use crate::{
     cases::Case,
     json::{self, Kind, Raw, Tree},
     judge::compare,
-    model::{Expectation, Request, Strictness},
+    model::{Comparison, Expectation, Place, Request, RuleKind, Strictness, Token},
 };
 
 /// Each case is held against at most this many different expectations of its input, which agree among
@@ -59,17 +59,18 @@ fn among(alike: &[(Question, Case<'_>)]) -> Vec<CaseError> {
     let mut witnesses: Vec<(Case<'_>, Expectation<'_>, String)> = Vec::new();
     let mut faults = Vec::new();
     for (_, case) in alike {
-        let Some(expectation) = case.resolve().ok().and_then(|resolved| resolved.expectation.ok()) else {
+        let Some(mut expectation) = case.resolve().ok().and_then(|resolved| resolved.expectation.ok()) else {
             continue;
         };
+        widen_tolerances(&mut expectation);
         let outputs: Vec<_> = Side::each(&expectation).map(|side| side.value.compact()).collect();
-        let text = format!("{:?}{outputs:?}", expectation.strictness);
+        let text = format!("{:?}{outputs:?}", expectation.comparison);
         if witnesses.iter().any(|(_, _, earlier)| *earlier == text) {
             continue;
         }
         let contradicted = witnesses.iter().find_map(|(witness, earlier, _)| {
             let clashes = Side::each(earlier)
-                .flat_map(|theirs| Side::each(&expectation).map(move |ours| clash(theirs.clone(), ours)));
+                .flat_map(|theirs| Side::each(&expectation).map(move |ours| clash(&theirs, &ours)));
             Some((witness, clashes.collect::<Option<Vec<_>>>()?.into_iter().next()?))
         });
         if let Some((witness, pointer)) = contradicted {
@@ -86,63 +87,87 @@ fn among(alike: &[(Question, Case<'_>)]) -> Vec<CaseError> {
     faults
 }
 
+/// An answer halfway between two expected numbers may be near enough to both.
+fn widen_tolerances(expectation: &mut Expectation<'_>) {
+    if !expectation.comparison.rules.is_empty() {
+        for rule in &mut expectation.comparison.to_mut().rules {
+            rule.absolute.iter_mut().chain(&mut rule.relative).for_each(|bound| *bound *= 2.0);
+        }
+    }
+}
+
 /// What one case expects at some place in the output.
-#[derive(Clone)]
 struct Side<'a> {
     value: Tree<'a>,
+    place: Place<'a>,
     strictness: Strictness,
+    comparison: &'a Comparison,
 }
 
 impl<'a> Side<'a> {
     /// The whole expected output, and each other one that the case accepts.
-    fn each(expectation: &Expectation<'a>) -> impl Iterator<Item = Self> {
-        let outputs = std::iter::once(&expectation.value).chain(&expectation.alternatives);
-        outputs.map(|value| Self { value: value.clone(), strictness: expectation.strictness })
+    fn each(expectation: &'a Expectation<'a>) -> impl Iterator<Item = Self> {
+        let comparison = &*expectation.comparison;
+        std::iter::once(&expectation.value).chain(&expectation.alternatives).map(move |value| {
+            let mut value = value.clone();
+            value.open();
+            Self { value, place: Place::default(), strictness: comparison.strictness, comparison }
+        })
     }
 
-    /// A value taken from the file is compared whole, even in a subset.
-    fn part(value: Tree<'a>, around: Strictness) -> Self {
-        let strictness = if matches!(value, Tree::Text(_)) { Strictness::Exact } else { around };
-        Self { value, strictness }
+    fn part(&'a self, token: Token<'a>, value: &Tree<'a>) -> Self {
+        // A value taken from the file is compared whole, even in a subset.
+        let strictness = if matches!(value, Tree::Text(_)) { Strictness::Exact } else { self.strictness };
+        let mut value = value.clone();
+        value.open();
+        Self { value, place: self.place.below(&self.value, token), strictness, comparison: self.comparison }
     }
 
     fn accepts(&self, output: Raw<'_>) -> bool {
-        let expectation = Expectation::new(self.value.clone(), self.strictness);
-        compare::differences(&expectation, output).is_empty()
+        // Opened, an object would count as one that the layout built, which may be a subset.
+        let text = self.value.compact();
+        let is_whole = self.strictness == Strictness::Exact && !matches!(self.value, Tree::AnyOf(_));
+        let whole = Tree::Text(Raw::trusted(&text));
+        compare::accepts(self.comparison, &self.place, if is_whole { &whole } else { &self.value }, output)
+    }
+
+    /// Whether an answer of just what `other` expects, or of one of its choices, would do.
+    fn accepts_side(&self, other: &Side<'_>) -> bool {
+        match other.value {
+            Tree::AnyOf(choices) => choices.children().any(|choice| self.accepts(choice.value)),
+            _ => self.accepts(Raw::trusted(&other.value.compact())),
+        }
+    }
+
+    fn is_in_any_order(&self) -> bool {
+        self.comparison.rules_at(&self.place).any(|rule| rule.kind == RuleKind::AnyOrder)
     }
 }
 
 /// The first pointer at which no output satisfies both sides.
-fn clash<'a>(mut left: Side<'a>, mut right: Side<'a>) -> Option<String> {
-    let here = |agree: bool| (!agree).then(String::new);
-    for (one, other) in [(&left, &right), (&right, &left)] {
-        if let Tree::AnyOf(choices) = one.value {
-            return here(choices.children().any(|choice| other.accepts(choice.value)));
+fn clash(left: &Side<'_>, right: &Side<'_>) -> Option<String> {
+    let unless = |agree: bool, place: Place<'_>| (!agree).then(|| place.pointer());
+    let below = |token: Token<'_>, ours: Option<&Tree<'_>>, theirs: Option<&Tree<'_>>| {
+        let place = left.place.below(&left.value, token);
+        match (ours, theirs) {
+            (Some(ours), Some(theirs)) => clash(&left.part(token, ours), &right.part(token, theirs)),
+            (Some(_), None) => unless(right.strictness == Strictness::Subset, place),
+            (None, _) => unless(left.strictness == Strictness::Subset, place),
         }
-    }
-    left.value.open();
-    right.value.open();
-    let below = |token: &str, ours: Option<Tree<'a>>, theirs: Option<Tree<'a>>| {
-        let rest = match (ours, theirs) {
-            (Some(ours), Some(theirs)) => {
-                clash(Side::part(ours, left.strictness), Side::part(theirs, right.strictness))
-            }
-            (Some(_), None) => here(right.strictness == Strictness::Subset),
-            (None, _) => here(left.strictness == Strictness::Subset),
-        }?;
-        Some(json::below("", token) + &rest)
     };
-    match (left.value, right.value) {
-        (Tree::Text(ours), Tree::Text(theirs)) => here(json::equal(ours, theirs)),
-        (Tree::Array(ours), Tree::Array(theirs)) if ours.len() == theirs.len() => {
-            let mut pairs = ours.into_iter().zip(theirs).enumerate();
-            pairs
-                .find_map(|(position, (ours, theirs))| below(&position.to_string(), Some(ours), Some(theirs)))
+    match (&left.value, &right.value) {
+        (Tree::Array(ours), Tree::Array(theirs))
+            if ours.len() == theirs.len() && !left.is_in_any_order() && !right.is_in_any_order() =>
+        {
+            let mut pairs = ours.iter().zip(theirs).enumerate();
+            pairs.find_map(|(position, (ours, theirs))| {
+                below(Token::Position(position), Some(ours), Some(theirs))
+            })
         }
-        (Tree::Object(ours), Tree::Object(mut theirs)) => ours
-            .into_iter()
-            .find_map(|(name, ours)| below(&name, Some(ours), theirs.swap_remove(&name)))
-            .or_else(|| theirs.into_iter().find_map(|(name, theirs)| below(&name, None, Some(theirs)))),
-        _ => here(false),
+        (Tree::Object(ours), Tree::Object(theirs)) => {
+            let mut names = ours.keys().chain(theirs.keys().filter(|name| !ours.contains_key(*name)));
+            names.find_map(|name| below(Token::Name(name), ours.get(name), theirs.get(name)))
+        }
+        _ => unless(left.accepts_side(right) || right.accepts_side(left), left.place),
     }
 }

@@ -6,11 +6,10 @@ use super::{
     selector::{parse_pointer, parse_steps, wildcards},
     written::{self, Fields},
 };
-use crate::base::{TextOr, TextOrList, files::glob_set};
-use crate::model::Strictness;
-
-/// What a subset takes for a rejection, unless its section says.
-const REJECTIONS: [&str; 2] = ["error", "rejected"];
+use crate::{
+    base::{TextOr, TextOrList, files::glob_set, text::did_you_mean},
+    model::Comparison,
+};
 
 impl Layout {
     pub fn compile(name: String, layout: written::Layout) -> Result<Self, String> {
@@ -112,19 +111,16 @@ fn compile_section(position: usize, written: written::Section) -> Result<(Sectio
         also_accept: (written.also_accept.into_iter())
             .map(|fields| parser.fields(fields, &written.strip_prefix))
             .collect::<Result<_, _>>()?,
-        strictness: written.compare,
-        rejections: match (written.compare, written.rejections) {
-            (Strictness::Subset, names) => names.unwrap_or_else(|| REJECTIONS.map(String::from).into()),
-            (Strictness::Exact, None) => Vec::new(),
-            (Strictness::Exact, Some(_)) => {
-                return Err("`rejections` needs `compare = \"subset\"`".to_owned());
-            }
-        },
+        comparison: Comparison::new(written.compare, written.rejections, written.rules)?,
+        comparison_from: parser.optional(written.comparison_from)?,
         tags: written.tags.into_iter().map(|tag| parser.tag(tag)).collect::<Result<_, _>>()?,
         edits: written.edits.into_iter().map(|edit| parser.edit(edit)).collect::<Result<_, _>>()?,
     };
-    if section.input.iter().any(|field| field.present || field.any_of || field.keep_in_input) {
-        return Err("`present`, `any_of` and `keep_in_input` are for expected fields only".to_owned());
+    if section.input.iter().any(|field| field.present || field.any_of || field.tied || field.keep_in_input) {
+        return Err("`present`, `any_of`, `tied` and `keep_in_input` are for expected fields only".to_owned());
+    }
+    if section.also_accept.iter().flatten().any(|field| field.tied) {
+        return Err("`tied` is for the fields of `expected` only".to_owned());
     }
     if section.expected.is_empty() {
         return Err("`expected` is empty".to_owned());
@@ -140,8 +136,24 @@ fn compile_section(position: usize, written: written::Section) -> Result<(Sectio
     if let Some(unused) = parser.references.iter().position(is_unused) {
         return Err(format!("no field uses the reference `{}`", written.references[unused]));
     }
+    check_rule_places(&section)?;
     withhold(&mut section)?;
     Ok((section, parser.seen))
+}
+
+/// Refuses a rule for a member that no case of the section can expect.
+fn check_rule_places(section: &Section) -> Result<(), String> {
+    let fields = section.expected.iter().chain(section.also_accept.iter().flatten());
+    let Some(members) = fields.map(|field| field.target.first()?.name()).collect::<Option<Vec<_>>>() else {
+        return Ok(());
+    };
+    for rule in &section.comparison.rules {
+        if let Some(name) = rule.at.first_name().filter(|name| !members.contains(name)) {
+            let advice = did_you_mean(name, members);
+            return Err(format!("the rule at `{}`: nothing is expected in `{name}`{advice}", rule.at));
+        }
+    }
+    Ok(())
 }
 
 /// Keeps expectations and commentary out of the input, even where an input field holds them. Likewise,
@@ -149,7 +161,7 @@ fn compile_section(position: usize, written: written::Section) -> Result<(Sectio
 fn withhold(section: &mut Section) -> Result<(), String> {
     let expected = section.expected.iter().chain(section.also_accept.iter().flatten());
     let expected = expected.filter(|field| !field.keep_in_input).filter_map(Field::selector);
-    let secrets: Vec<_> = expected.chain(&section.commentary).collect();
+    let secrets: Vec<_> = expected.chain(&section.commentary).chain(&section.comparison_from).collect();
     // Inside another value, these are part of the data. In the whole case, they are the case's own.
     let labels: Vec<_> = section
         .name
@@ -176,7 +188,8 @@ fn withhold(section: &mut Section) -> Result<(), String> {
         }
     }
     let inputs = section.input.iter().filter_map(Field::selector);
-    let others: Vec<_> = inputs.chain(&section.commentary).chain(labels).collect();
+    let others: Vec<_> =
+        inputs.chain(&section.commentary).chain(&section.comparison_from).chain(labels).collect();
     for field in section.expected.iter_mut().filter(|field| !field.keep_in_input) {
         if let Some(whole) = field.selector().filter(|selector| selector.steps.is_empty()) {
             field.withheld =
@@ -283,7 +296,8 @@ impl Parser {
             lookup,
             map: field.map.into_iter().map(|(word, value)| (word, value.to_string())).collect(),
             present: field.present,
-            any_of: field.any_of,
+            any_of: field.any_of && !field.tied,
+            tied: field.tied,
             keep_in_input: field.keep_in_input,
             ..Field::plain(source, target)
         })

@@ -13,7 +13,7 @@ pub(crate) use self::{
     claims::Claims,
     selector::{REFERENCE_SUFFIX, Selector, Step, values_at},
 };
-use crate::model::Strictness;
+use crate::model::Comparison;
 
 /// A layout that has been checked, with its selectors parsed.
 #[derive(Debug)]
@@ -55,8 +55,9 @@ pub(crate) struct Section {
     pub input: Vec<Field>,
     pub expected: Vec<Field>,
     pub also_accept: Vec<Vec<Field>>,
-    pub strictness: Strictness,
-    pub rejections: Vec<String>,
+    pub comparison: Comparison,
+    /// Where a case may say how it is compared, in place of `comparison`.
+    pub comparison_from: Option<Selector>,
     pub tags: Vec<Field>,
     pub edits: Vec<Edit>,
 }
@@ -78,6 +79,8 @@ pub(crate) struct Field {
     pub map: BTreeMap<String, String>,
     pub present: bool,
     pub any_of: bool,
+    /// Whether the value lists results, from which all tied fields take the same position.
+    pub tied: bool,
     pub keep_in_input: bool,
     /// What a case must have for this field to count.
     pub has: Vec<Selector>,
@@ -107,6 +110,7 @@ impl Field {
             map,
             present: false,
             any_of: false,
+            tied: false,
             keep_in_input: false,
             has: Vec::new(),
             withheld,

@@ -9,7 +9,7 @@ use serde_untagged::UntaggedEnumVisitor;
 
 use crate::{
     base::{TextOr, TextOrList},
-    model::Strictness,
+    model::{Rule, Strictness},
 };
 
 /// How to read one kind of vector file.
@@ -92,6 +92,11 @@ pub(crate) struct Section {
     /// With `compare = "subset"`: the members of an output that mean a rejection, which must be absent
     /// unless one is expected. The default is `["error", "rejected"]`.
     pub rejections: Option<Vec<String>>,
+    /// Looser ways to compare, each for some places in the output.
+    #[serde(default)]
+    pub rules: Vec<Rule>,
+    /// Selector of an object with a case's own `compare`, `rejections` and `rules`, in place of the section's.
+    pub comparison_from: Option<String>,
     /// Selectors of a case's tags, each a string or a list of strings; or constants, as `{ value = "slow" }`.
     #[serde(default)]
     pub tags: Vec<TextOr<Field>>,
@@ -139,6 +144,9 @@ pub(crate) struct Field {
     /// A list in this field holds the acceptable values.
     #[serde(default)]
     pub any_of: bool,
+    /// This field lists acceptable values, and all tied fields of the output must be from the same position.
+    #[serde(default)]
+    pub tied: bool,
     /// This expected value is deliberately part of the input too.
     #[serde(default)]
     pub keep_in_input: bool,

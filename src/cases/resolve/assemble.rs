@@ -2,7 +2,7 @@
 
 use super::scope::{Found, Resolution, Scope};
 use crate::{
-    base::limits,
+    base::{limits, text::counted},
     cases::layout::{Field, Selector, Source, Step},
     json::{Key, Kind, Problem, Raw, Tree},
 };
@@ -11,11 +11,14 @@ use crate::{
 pub(super) struct Assembler<'a, 's> {
     pub scope: &'s Scope<'a>,
     bytes: usize,
+    /// Which result the tied fields are to give, and how many they list.
+    tied_position: usize,
+    tied_count: Option<usize>,
 }
 
 impl<'a, 's> Assembler<'a, 's> {
     pub fn new(scope: &'s Scope<'a>) -> Self {
-        Self { scope, bytes: 0 }
+        Self { scope, bytes: 0, tied_position: 0, tied_count: None }
     }
 
     /// The value that `fields` make, and whether it is more than constants.
@@ -59,6 +62,32 @@ impl<'a, 's> Assembler<'a, 's> {
         Ok((tree, says_something))
     }
 
+    /// What `fields` make with each tied result after the first, which has been assembled.
+    pub fn other_tied_results(&mut self, fields: &'a [Field]) -> Resolution<'a, Vec<Tree<'a>>> {
+        let count = self.tied_count.unwrap_or_default();
+        let result = |position| {
+            self.tied_position = position;
+            Ok(self.assemble(fields)?.0)
+        };
+        (1..count).map(result).collect()
+    }
+
+    /// The item of a tied field's list that is being assembled.
+    fn tied_item(&mut self, list: Raw<'a>) -> Resolution<'a, Raw<'a>> {
+        if self.tied_position == 0 {
+            let count = if list.kind() == Kind::Array { list.children().count() } else { 0 };
+            let others = *self.tied_count.get_or_insert(count);
+            if count != others && count > 0 {
+                let message =
+                    format!("this lists {}, but is tied to a list of {others}", counted(count, "result"));
+                return Err(Problem::new(list, message));
+            }
+        }
+        let item = self.scope.document.child(list, &self.tied_position.to_string())?;
+        item.filter(|_| list.kind() == Kind::Array)
+            .ok_or_else(|| Problem::new(list, "this must be a list of at least one acceptable result"))
+    }
+
     /// The value of a selector without `*`, ready to be copied.
     pub fn take(&mut self, selector: Option<&Selector>) -> Resolution<'a, Option<Raw<'a>>> {
         let Some(selector) = selector else { return Ok(None) };
@@ -68,6 +97,9 @@ impl<'a, 's> Assembler<'a, 's> {
     fn convert(&mut self, field: &'a Field, mut value: Raw<'a>) -> Resolution<'a, Tree<'a>> {
         if let Some(lookup) = &field.lookup {
             value = self.scope.look_up(lookup, value)?;
+        }
+        if field.tied {
+            value = self.tied_item(value)?;
         }
         value = self.admit(value)?;
         if !field.map.is_empty()

@@ -4,13 +4,14 @@ mod assemble;
 mod edit;
 mod scope;
 
+use std::borrow::Cow;
+
 use self::assemble::Assembler;
 pub(crate) use self::scope::{Found, Scope};
-use crate::model::Expectation;
 use crate::{
     cases::layout::{Claims, Field, Section, Step},
-    json::{Kind, Problem, Raw, Tree},
-    model::{Request, Strictness},
+    json::{self, Kind, Problem, Raw, Tree},
+    model::{Comparison, Expectation, Request},
 };
 
 /// A case with its references followed and its edits made.
@@ -83,23 +84,20 @@ pub(crate) fn resolve<'a>(
         edit::apply(edit, &mut input, &mut assembler, &mut idle_edits)?;
     }
 
+    let comparison = comparison(scope, section)?;
     let (value, has_expectation) = assembler.assemble(&section.expected)?;
     let is_empty = |value: &Tree<'_>| match value {
-        Tree::Text(text) => section.strictness == Strictness::Subset && text.is_empty_object(),
+        Tree::Text(text) => comparison.is_subset() && text.is_empty_object(),
         tree => tree.is_vacant(),
     };
-    let mut alternatives = Vec::new();
+    let mut alternatives = assembler.other_tied_results(&section.expected)?;
+    let (tied, has_empty_result) = (alternatives.len(), alternatives.iter().any(is_empty));
     for fields in &section.also_accept {
         let (alternative, applies) = assembler.assemble(fields)?;
         alternatives.extend(Some(alternative).filter(|alternative| applies && !is_empty(alternative)));
     }
-    let expectation = if has_expectation && !is_empty(&value) {
-        Ok(Expectation {
-            value,
-            alternatives,
-            strictness: section.strictness,
-            rejections: section.rejections.as_slice().into(),
-        })
+    let expectation = if has_expectation && !is_empty(&value) && !has_empty_result {
+        Ok(Expectation { value, alternatives, tied, comparison })
     } else {
         let wanted = names(&section.expected);
         Err(Problem::new(
@@ -113,6 +111,18 @@ pub(crate) fn resolve<'a>(
         expectation,
         idle_edits,
     })
+}
+
+/// How the case is compared, which is known even if it expects nothing yet.
+pub(crate) fn comparison<'a>(
+    scope: &Scope<'a>,
+    section: &'a Section,
+) -> Result<Cow<'a, Comparison>, Problem<'a>> {
+    let own = section.comparison_from.as_ref().map(|selector| scope.value(selector)).transpose()?.flatten();
+    let Some(own) = own else { return Ok(Cow::Borrowed(&section.comparison)) };
+    serde_json::from_str(own.text())
+        .map(Cow::Owned)
+        .map_err(|error| Problem::new(own, format!("not a comparison: {}", json::without_position(&error))))
 }
 
 /// The case's tags. One that cannot be read is reported when the case is resolved.
