@@ -42,7 +42,8 @@
 //! | `cli` | The `vecrun` command |
 //! | `nps` | The NPS evaluators and the Node-L2 manifest rules |
 //! | `meshline` | The Meshline layout and evaluators |
-//! | `live` | The Node-L2 scenario player and reference node, on tokio and rustls |
+//! | `player` | The scenario player, for a live suite of your own, on tokio and hyper |
+//! | `live` | `player` and `nps`, with the Node-L2 suite and its reference node, on rustls and tonic |
 
 // In the order of the pipeline. A module imports only from those above it.
 mod base;
@@ -62,6 +63,9 @@ mod judge;
 pub mod report;
 
 mod run;
+
+#[cfg(feature = "player")]
+pub mod live;
 
 #[cfg(feature = "cli")]
 mod authoring;
@@ -84,7 +88,7 @@ pub use run::{Node, Player, REFERENCE, Suite};
 /// Parts of the engine that a suite may want too.
 pub mod support {
     pub use crate::{
-        base::{files::read_text, interrupt, limits, parallel, text},
+        base::{files::read_text, parallel, text},
         model::operation::parse as parse_input,
     };
 

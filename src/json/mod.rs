@@ -16,6 +16,8 @@ use serde::{Deserialize, Deserializer};
 
 pub(crate) use document::{Document, Span};
 pub(crate) use equal::equal;
+#[cfg(feature = "player")]
+pub(crate) use number::{order_numbers, same_number};
 pub(crate) use problem::Problem;
 pub(crate) use raw::{Child, Key, Kind, Raw};
 pub(crate) use tree::Tree;

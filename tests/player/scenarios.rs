@@ -185,7 +185,7 @@ fn a_broken_scenario_is_an_error() {
 }
 
 #[test]
-fn json_lines_are_accepted_with_a_warning_and_a_late_message_is_not() {
+fn json_lines_are_accepted_and_a_late_message_is_not() {
     let steps = |within_ms: u32| {
         json!([
             {"listen": "mock", "routes": [
@@ -199,9 +199,6 @@ fn json_lines_are_accepted_with_a_warning_and_a_late_message_is_not() {
     };
     let report = play(&["a"], &[("in time", steps(60_000)), ("late", steps(10))]);
     report.assert("in time", "pass", "");
-    assert!(
-        report.case("in time")["notes"][0].as_str().unwrap().starts_with("warning: the stream is JSON lines")
-    );
     assert!(unmet(report.case("late"))[0].1.ends_with("the limit is 10 ms"));
 }
 

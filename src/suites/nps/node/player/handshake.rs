@@ -10,15 +10,9 @@ use tokio::{
     time::timeout,
 };
 
-use super::{
-    Player,
-    host::{Host, offered},
-    scope::as_text,
-    stop::{Stop, Try},
-    transport,
-};
 use crate::{
     implementation::{Answer, Outcome},
+    live::{self, Host, ScenarioPlayer, Stop, Try, loopback},
     suites::nps::{
         ncp::{
             frame::{Flags, Tier as TierBits},
@@ -27,11 +21,7 @@ use crate::{
                 Transport,
             },
         },
-        node::wire::{
-            frame::{Frame, PREAMBLE, Tier, frame_bytes, kind},
-            launcher::Role,
-            loopback,
-        },
+        node::wire::frame::{Frame, PREAMBLE, Tier, frame_bytes, kind},
     },
     support::json::present,
 };
@@ -72,19 +62,18 @@ struct Client {
     bytes: Vec<u8>,
     /// Whether it then says that no more will come.
     hangs_up: bool,
-    patience: Duration,
+    wait: Duration,
 }
 
-pub(super) fn answer(player: &Player, mut vector: Vector) -> Try<Answer> {
+pub(super) fn answer(player: &ScenarioPlayer, mut vector: Vector) -> Try<Answer> {
     let client = vector.stage(player)?;
     let mut config = serde_json::to_value(&vector.server).map_err(Stop::error)?;
     config["nid"] = NID.into();
     if let Value::Object(settings) = &mut config {
         settings.retain(|_, setting| !setting.is_null());
     }
-    let (host, endpoints) = Host::start(player, Role::NativeServer, config)?;
-    let endpoint = offered("ncp", &endpoints["ncp"])?;
-    let output = transport::runtime()?.block_on(client.observe(&as_text(endpoint)));
+    let host = Host::start(player, "native-server", config)?;
+    let output = live::runtime()?.block_on(client.observe(&host.endpoint("ncp")?));
     // A crash closes the connection silently too.
     host.stop(true)?;
     Ok(Answer {
@@ -98,7 +87,7 @@ impl Vector {
     ///
     /// Whatever the vector leaves out is filled in soundly, so that a server which overlooks the
     /// vector's fault goes on to answer, and does not close for some other reason.
-    fn stage(&mut self, player: &Player) -> Try<Client> {
+    fn stage(&mut self, player: &ScenarioPlayer) -> Try<Client> {
         let mut bytes = hex::decode(&self.transport.preamble_hex)
             .map_err(|error| Stop::error(format_args!("transport.preamble_hex: {error}")))?;
         bytes.truncate(PREAMBLE.len());
@@ -124,8 +113,8 @@ impl Vector {
             bytes.extend(self.first_frame()?);
             bytes.truncate(bytes.len() - usize::from(is_hello_late));
         }
-        let patience = if is_preamble_late || is_hello_late { closing } else { player.patience() };
-        Ok(Client { bytes, hangs_up, patience })
+        let wait = if is_preamble_late || is_hello_late { closing } else { player.timeout() };
+        Ok(Client { bytes, hangs_up, wait })
     }
 
     fn first_frame(&self) -> Try<Vec<u8>> {
@@ -172,7 +161,7 @@ impl Client {
     async fn observe(self, endpoint: &str) -> io::Result<Value> {
         let mut stream = BufReader::new(loopback::connect(endpoint).await?);
         let mut output = json!({"action": "left open without an answer", "emit_error": false});
-        timeout(self.patience, self.converse(&mut stream, &mut output)).await.ok();
+        timeout(self.wait, self.converse(&mut stream, &mut output)).await.ok();
         Ok(output)
     }
 

@@ -15,10 +15,10 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
-use uuid::Uuid;
 
 use crate::{
     Invalid,
+    live::Scope,
     suites::nps::{
         common::{BASE64URL, canonical_json_without, sign},
         ndp::signed_body::signed_body,
@@ -42,11 +42,11 @@ pub(super) enum Issuer {
 
 /// A key for every NID, all derived from one random seed.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Identities(Uuid);
+pub(super) struct Identities([u8; 16]);
 
 impl Identities {
-    pub fn new() -> Self {
-        Self(Uuid::new_v4())
+    pub fn of(scope: &Scope) -> Self {
+        Self(scope.seed())
     }
 
     pub fn public_key(self, nid: &str) -> Result<String, Invalid> {
@@ -143,7 +143,7 @@ mod tests {
 
     #[test]
     fn an_ident_frame_is_signed_with_its_frame_type() {
-        let identities = Identities::new();
+        let identities = Identities([7; 16]);
         let frame = json!({"frame": "0x20", "issued_by": AUTHORITY, "metadata": {}});
         let signed = identities.sign(frame.as_object().unwrap().clone()).unwrap();
         let text = format!(r#"{{"frame":"0x20","issued_by":"{AUTHORITY}"}}"#);

@@ -1,35 +1,22 @@
-//! The scenario player: the peer of a live implementation. It knows steps and transports, not cases.
-//!
-//! A scenario is a request like any other. Its output maps each criterion to `"met"`, or to what went
-//! wrong, and the engine compares that with the file's expectation.
+//! The peer of a live NPS node: the scenario player with NPS's binding, and the handshake vectors as bytes.
 
+mod binding;
+mod grpc;
 mod handshake;
-mod host;
 mod identity;
-mod inbox;
-mod pattern;
-mod play;
+mod native;
 mod profile;
-mod scenario;
-mod schema;
-mod scope;
-mod stop;
-mod transport;
 
-use std::{env, time::Duration};
+use std::env;
 
 pub use profile::{Profile, Role};
-pub use schema::schema;
 
-use self::{
-    scenario::Scenario,
-    stop::{Stop, Try},
-};
 use super::SCENARIO;
 use crate::{
     Launch,
     implementation::{Answer, Implementation, Offer, Outcome, Pace, Request},
-    support::parallel,
+    live::{ScenarioPlayer, Try},
+    support::parse_input,
 };
 
 /// The argument that makes this program the reference node's launcher.
@@ -49,16 +36,22 @@ pub const SUITE_FILES: [(&str, &str); 5] = [
 ];
 
 /// A live implementation, started afresh for each request.
-#[derive(Debug)]
 pub struct Player {
-    name: String,
-    launch: Launch,
+    scenarios: ScenarioPlayer,
     profile: Profile,
 }
 
 /// The implementation that `launch` hosts.
 pub fn implementation(name: impl Into<String>, launch: Launch, profile: Profile) -> Player {
-    Player { name: name.into(), launch, profile }
+    let mut scenarios = ScenarioPlayer::new(name, SCENARIO, binding::binding(), launch);
+    scenarios.roles = profile.roles.iter().map(Role::to_string).collect();
+    scenarios.time_multiplier = profile.time_multiplier;
+    Player { scenarios, profile }
+}
+
+/// The schema of a scenario file.
+pub fn schema() -> schemars::Schema {
+    binding::binding().schema("NPS-Node-L2")
 }
 
 /// The reference node, in whichever shape a scenario requires.
@@ -91,51 +84,32 @@ impl crate::Player for NodePlayer {
 }
 
 impl Player {
-    /// A duration of a scenario, stretched for a slow machine.
-    fn scaled(&self, milliseconds: u32) -> Duration {
-        Duration::from_millis(milliseconds.into()) * self.profile.time_multiplier.get().into()
-    }
-
-    /// The longest wait for anything on which the suite sets no limit.
-    fn patience(&self) -> Duration {
-        self.launch.timeout.min(Duration::from_secs(86_400)) * self.profile.time_multiplier.get().into()
-    }
-
-    fn play(&self, request: &Request<'_>) -> Try<Answer> {
-        match &*request.operation {
-            SCENARIO => {
-                let scenario: Scenario = crate::support::parse_input(&request.input)?;
-                if !self.profile.meets(scenario.requires) {
-                    return Err(Stop::Unsupported(format!("the role {} is not declared", scenario.requires)));
-                }
-                play::answer(self, &scenario)
-            }
-            HANDSHAKE => handshake::answer(self, crate::support::parse_input(&request.input)?),
-            other => Err(Stop::Unsupported(format!("a launcher does not offer {other}"))),
-        }
+    fn handshake(&self, request: &Request<'_>) -> Try<Answer> {
+        handshake::answer(&self.scenarios, parse_input(&request.input)?)
     }
 }
 
 impl Implementation for Player {
     fn name(&self) -> &str {
-        &self.name
+        &self.scenarios.name
     }
 
     fn offers(&self, operation: &str) -> Offer {
         match operation {
-            SCENARIO => Offer::Unknown,
             HANDSHAKE if self.profile.roles.contains(&Role::NativeServer) => Offer::Unknown,
-            _ => Offer::NotOffered,
+            _ => self.scenarios.offers(operation),
         }
     }
 
     fn answer(&self, requests: &[Request<'_>]) -> Vec<Answer> {
-        let answer = |request| self.play(request).unwrap_or_else(|stop| Outcome::from(stop).into());
+        let answer = |request: &Request<'_>| match &*request.operation {
+            HANDSHAKE => self.handshake(request).unwrap_or_else(|stop| Outcome::from(stop).into()),
+            _ => self.scenarios.play(request),
+        };
         requests.iter().map(answer).collect()
     }
 
     fn pace(&self) -> Pace {
-        // Cases mostly wait, but starting a launcher can keep a core busy.
-        Pace { workers: (parallel::cores() * 3).min(24), batch: 1 }
+        self.scenarios.pace()
     }
 }

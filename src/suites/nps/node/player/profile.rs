@@ -53,15 +53,6 @@ impl Profile {
             ..Self::default()
         }
     }
-
-    pub(super) fn meets(&self, requirement: Requirement) -> bool {
-        match requirement {
-            Requirement::Anchor => {
-                self.roles.contains(&Role::SingleAnchor) || self.roles.contains(&Role::MultiAnchor)
-            }
-            Requirement::Role(role) => self.roles.contains(&role),
-        }
-    }
 }
 
 /// A part that an implementation can play.
@@ -89,24 +80,5 @@ pub enum Role {
 impl fmt::Display for Role {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(formatter)
-    }
-}
-
-/// What an implementation must declare for a scenario to apply.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Requirement {
-    /// Either shape of Anchor.
-    Anchor,
-    #[serde(untagged)]
-    Role(Role),
-}
-
-impl fmt::Display for Requirement {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Anchor => formatter.write_str("single-anchor or multi-anchor"),
-            Self::Role(role) => role.fmt(formatter),
-        }
     }
 }

@@ -19,10 +19,10 @@ use x509_parser::extensions::GeneralName;
 use super::fault::{AnyIssuer, Fault};
 use super::nwp::Refusal;
 use super::{Error, tcp};
+use crate::live::loopback;
 use crate::suites::nps::common::Nid;
 use crate::suites::nps::ncp::errors::NID_MISMATCH;
 use crate::suites::nps::node::wire::frame::{ALPN, Arriving, Frame, PREAMBLE, Tier, kind};
-use crate::suites::nps::node::wire::loopback;
 
 const HANDSHAKE_LIMIT: Duration = Duration::from_secs(10);
 /// A plaintext record with the fatal alert 120, `no_application_protocol` (RFC 8446 §5.1, §6).

@@ -20,20 +20,53 @@ use std::io::{self, BufRead, Write};
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::wire::launcher::{Command, Reply, Role};
+use crate::live::Reply;
 
 const USAGE: &str = "usage: reference-node [--fault NAME]... | --list-faults";
+const HELP: &str = "\
+Be the launcher of the built-in NPS node: JSON lines on standard input and output, until the input ends.
+
+Options:
+      --fault NAME   Break the node in this way, to see a scenario fail
+      --list-faults  Print each fault's name and what it breaks
+  -h, --help         Print help";
 
 /// Why the node cannot do what its launcher was asked.
 type Error = Box<dyn std::error::Error + Send + Sync>;
+
+/// What a launcher is asked to host.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Role {
+    Anchor,
+    Registry,
+    Ingress,
+    Bridge,
+    Service,
+    Worker,
+    NativeServer,
+}
+
+/// A line to the launcher.
+#[derive(Deserialize)]
+#[serde(tag = "operation", rename_all = "snake_case")]
+enum Command {
+    Start { role: Role, config: Value },
+    Handover { successor: String },
+    LeaseLost { successor: String, epoch: u64 },
+    Quorum { available: u32 },
+    TaskStatus { task_id: String },
+}
 
 /// Runs the reference node as a launcher, until its input ends. `arguments` follow the command's name.
 pub fn main(mut arguments: impl Iterator<Item = String>) -> ExitCode {
     let mut names = Vec::new();
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
+            "-h" | "--help" => return finish(writeln!(io::stdout(), "{USAGE}\n\n{HELP}")),
             "--list-faults" => return finish(list_faults()),
             "--fault" => names.push(arguments.next().unwrap_or_default()),
             other => match other.strip_prefix("--fault=") {

@@ -12,8 +12,12 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::fault::{Fault, distort};
+use crate::live::{
+    http::{read_body, send},
+    loopback,
+};
 use crate::suites::nps::common::{Rejection, Status};
-use crate::suites::nps::node::wire::{frame::Tier, http, loopback};
+use crate::suites::nps::node::wire::{frame::Tier, http};
 use crate::suites::nps::nwp::errors;
 
 pub(super) const FRAME_TYPE: &str = "application/nwp-frame";
@@ -39,9 +43,8 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Inbound<T> {
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Refusal> {
         let (head, body) = request.into_parts();
-        let body = http::read_body(body)
-            .await
-            .map_err(|error| Refusal::new(errors::HTTP_FRAME_BODY_MALFORMED, error))?;
+        let body =
+            read_body(body).await.map_err(|error| Refusal::new(errors::HTTP_FRAME_BODY_MALFORMED, error))?;
         let (tier, frame) = http::decode_body(&body)
             .ok_or_else(|| Refusal::new(errors::HTTP_FRAME_BODY_MALFORMED, "the body is not a frame"))?;
         let frame = serde_path_to_error::deserialize(frame)
@@ -148,6 +151,6 @@ pub(super) async fn post(url: &str, media_type: &str, frame: Value) -> io::Resul
 }
 
 async fn exchange(request: axum::http::request::Builder, body: Vec<u8>) -> io::Result<(StatusCode, Bytes)> {
-    let response = http::send(request.body(body).map_err(io::Error::other)?).await?;
-    Ok((response.status(), http::read_body(response.into_body()).await?))
+    let response = send(request.body(body).map_err(io::Error::other)?).await?;
+    Ok((response.status(), read_body(response.into_body()).await?))
 }

@@ -8,8 +8,8 @@ use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 use super::fault::distort;
+use crate::live::loopback;
 use crate::suites::nps::node::wire::frame::{Frame, Tier};
-use crate::suites::nps::node::wire::loopback;
 
 const LINGER: Duration = Duration::from_secs(1);
 

@@ -6,13 +6,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
+use crate::live::MESSAGE_BYTES;
 use crate::suites::nps::ncp::frame::{Flags, Header, Tier as TierBits};
 pub(crate) use crate::suites::nps::ncp::handshake::PREAMBLE;
 
 /// The ALPN token of native mode (RFC-0006 §6.1).
 pub(crate) const ALPN: &[u8] = b"nps/1.0";
-/// The most bytes that are read as one payload or HTTP body.
-pub(crate) const MAX_PAYLOAD: usize = 1 << 20;
 /// Deeper MsgPack is refused, as serde_json refuses deeper JSON.
 const MAX_DEPTH: usize = 128;
 
@@ -75,8 +74,10 @@ impl Arriving {
     /// Reads the payload, and gives the bytes of the whole frame.
     pub(crate) async fn into_bytes(mut self, stream: &mut (impl AsyncRead + Unpin)) -> io::Result<Vec<u8>> {
         let (start, length) = (self.bytes.len(), self.header.payload_len as usize);
-        if length > MAX_PAYLOAD {
-            return Err(malformed(format!("a payload of {length} bytes is over the limit of {MAX_PAYLOAD}")));
+        if length > MESSAGE_BYTES {
+            return Err(malformed(format!(
+                "a payload of {length} bytes is over the limit of {MESSAGE_BYTES}"
+            )));
         }
         self.bytes.resize(start + length, 0);
         stream.read_exact(&mut self.bytes[start..]).await?;
@@ -157,7 +158,7 @@ pub(crate) fn parse_kind(text: &str) -> Option<u8> {
     u8::from_str_radix(text.strip_prefix("0x")?, 16).ok()
 }
 
-pub(super) fn malformed(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> io::Error {
+fn malformed(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, cause)
 }
 

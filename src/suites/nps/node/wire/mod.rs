@@ -3,5 +3,3 @@
 pub(crate) mod frame;
 pub(crate) mod grpc;
 pub(crate) mod http;
-pub(crate) mod launcher;
-pub(crate) mod loopback;

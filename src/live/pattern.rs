@@ -8,9 +8,11 @@ use regex::Regex;
 use serde_json::{Map, Value, json};
 
 use super::{
+    Binding,
     scope::{Scope, is_function},
     stop::{Stop, Try, brief},
 };
+use crate::json::{order_numbers, same_number};
 
 /// The most patterns in an `$unordered`, whose search is factorial at worst.
 const MOST_UNORDERED: usize = 8;
@@ -27,7 +29,8 @@ type Verdict = Try<Option<Mismatch>>;
 
 /// Refuses a broken pattern before it is used. Matching stops at the first difference, so it may never
 /// come to the broken part, and then "nothing matches" would be true of anything.
-pub(super) fn validate(pattern: &Value) -> Result<(), String> {
+pub(super) fn validate(binding: &Binding, pattern: &Value) -> Result<(), String> {
+    let validate = |pattern| validate(binding, pattern);
     let members = match pattern {
         Value::Array(patterns) => return patterns.iter().try_for_each(validate),
         Value::Object(members) => members,
@@ -37,7 +40,7 @@ pub(super) fn validate(pattern: &Value) -> Result<(), String> {
         let is_template = argument.is_object() || argument.as_str().is_some_and(|text| text.contains("${"));
         let needs = |holds: bool, what: &str| if holds { Ok(()) } else { Err(format!("{name} {what}")) };
         match name.as_str() {
-            name if is_function(name) => needs(members.len() == 1, "must stand alone in its object"),
+            name if is_function(binding, name) => needs(members.len() == 1, "must stand alone in its object"),
             "$all" | "$any" if *argument == json!([]) => needs(false, "of no patterns checks nothing"),
             "$unordered" if argument.get(MOST_UNORDERED).is_some() => {
                 needs(false, &format!("takes at most {MOST_UNORDERED} patterns"))
@@ -64,7 +67,7 @@ pub(super) fn matches(scope: &Scope, pattern: &Value, value: &Value) -> Try<bool
 
 pub(super) fn mismatch(scope: &Scope, pattern: &Value, value: &Value) -> Verdict {
     match pattern {
-        Value::Object(members) if !members.keys().any(|name| is_function(name)) => {
+        Value::Object(members) if !members.keys().any(|name| is_function(&scope.binding, name)) => {
             object(scope, members, value)
         }
         Value::Array(patterns) => match value.as_array() {
@@ -73,8 +76,7 @@ pub(super) fn mismatch(scope: &Scope, pattern: &Value, value: &Value) -> Verdict
         },
         template => {
             let expected = scope.expand(template)?;
-            let is_equal = expected == *value || order(value, &expected) == Some(Ordering::Equal);
-            Ok(if is_equal { None } else { differs(shown(&expected), value) })
+            Ok(if is_equal(&expected, value) { None } else { differs(shown(&expected), value) })
         }
     }
 }
@@ -164,12 +166,22 @@ fn is_staged(scope: &Scope, mut stages: &[Value], items: &[Value]) -> Try<bool> 
     Ok(true)
 }
 
-fn order(left: &Value, right: &Value) -> Option<Ordering> {
-    let (left, right) = (left.as_number()?, right.as_number()?);
-    match left.as_i128().zip(right.as_i128()) {
-        Some((left, right)) => Some(left.cmp(&right)),
-        None => left.as_f64()?.partial_cmp(&right.as_f64()?),
+fn is_equal(left: &Value, right: &Value) -> bool {
+    match (left, right) {
+        (Value::Number(left), Value::Number(right)) => same_number(&left.to_string(), &right.to_string()),
+        (Value::Array(left), Value::Array(right)) => {
+            left.len() == right.len() && left.iter().zip(right).all(|(left, right)| is_equal(left, right))
+        }
+        (Value::Object(left), Value::Object(right)) => {
+            left.len() == right.len()
+                && left.iter().all(|(name, left)| right.get(name).is_some_and(|right| is_equal(left, right)))
+        }
+        _ => left == right,
     }
+}
+
+fn order(left: &Value, right: &Value) -> Option<Ordering> {
+    order_numbers(&left.as_number()?.to_string(), &right.as_number()?.to_string())
 }
 
 fn each<'a>(scope: &Scope, pairs: impl Iterator<Item = (&'a Value, &'a Value)>) -> Verdict {
@@ -205,7 +217,7 @@ mod tests {
     use super::*;
 
     fn scope() -> Scope {
-        let mut scope = Scope::new(3);
+        let mut scope = Scope::new(Default::default(), 3);
         scope.set("reply", json!({"seq": 7, "trap": {"$not": null}}));
         scope
     }
@@ -235,7 +247,7 @@ mod tests {
             (json!({"$stages": [1, 2, 3]}), json!([1, 1, 3]), json!([1, 3, 2])),
             (json!("${reply.trap}"), json!({"$not": null}), json!("anything")),
         ] {
-            assert_eq!(validate(&pattern), Ok(()));
+            assert_eq!(validate(&Binding::default(), &pattern), Ok(()));
             assert_eq!(matches(&scope(), &pattern, &accepted), Ok(true), "{pattern} on {accepted}");
             assert_eq!(matches(&scope(), &pattern, &refused), Ok(false), "{pattern} on {refused}");
         }
@@ -260,7 +272,10 @@ mod tests {
             json!({"$any": {}}),
             json!({"$unordered": vec![1; 9]}),
         ] {
-            assert!(validate(&json!({"a": [{"$not": {"$any": [1, broken]}}]})).is_err(), "{broken}");
+            assert!(
+                validate(&Binding::default(), &json!({"a": [{"$not": {"$any": [1, broken]}}]})).is_err(),
+                "{broken}"
+            );
         }
     }
 

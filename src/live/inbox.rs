@@ -5,10 +5,10 @@ use std::{
     time::Instant,
 };
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::stop::{Stop, Try};
-use crate::support::limits;
+use crate::base::limits;
 
 /// The time that messages are stamped with, in milliseconds from an arbitrary start.
 pub(super) fn clock_ms() -> u64 {
@@ -16,8 +16,9 @@ pub(super) fn clock_ms() -> u64 {
     START.elapsed().as_millis().try_into().unwrap_or(u64::MAX)
 }
 
+/// The messages of one channel. Its clones share them.
 #[derive(Clone, Default)]
-pub(super) struct Inbox {
+pub struct Inbox {
     shared: Arc<(Mutex<Log>, Condvar)>,
     copy_to: Option<Box<Inbox>>,
 }
@@ -46,7 +47,7 @@ impl Log {
 
 impl Inbox {
     /// An inbox whose messages this one gets too.
-    pub fn branch(&self) -> Self {
+    pub(super) fn branch(&self) -> Self {
         Self { shared: Arc::default(), copy_to: Some(Box::new(self.clone())) }
     }
 
@@ -66,27 +67,31 @@ impl Inbox {
         message
     }
 
-    /// Adds the last message, which says that the connection closed.
-    pub fn end(&self, reason: Option<String>, alert: Option<u8>) {
-        self.push(json!({"closed": true, "reason": reason, "alert": alert}));
+    /// Adds the last message, which says that the connection closed and has the members of `why`.
+    pub fn end(&self, mut why: Value) {
+        if self.log().has_ended {
+            return;
+        }
+        why["closed"] = true.into();
+        self.push(why);
         self.log().has_ended = true;
         self.shared.1.notify_all();
     }
 
     /// Every message so far.
-    pub fn seen(&self) -> Try<Value> {
+    pub(super) fn seen(&self) -> Try<Value> {
         Ok(self.log().complete()?.into())
     }
 
     /// The message at `position`, unless the channel ends or the deadline passes first.
-    pub fn wait(&self, position: usize, deadline: Instant) -> Try<Option<Value>> {
-        let patience = deadline.saturating_duration_since(Instant::now());
+    pub(super) fn wait(&self, position: usize, deadline: Instant) -> Try<Option<Value>> {
+        let timeout = deadline.saturating_duration_since(Instant::now());
         let is_pending =
             |log: &mut Log| log.messages.len() <= position && !log.has_ended && !log.is_flooded();
         let (log, _) = self
             .shared
             .1
-            .wait_timeout_while(self.log(), patience, is_pending)
+            .wait_timeout_while(self.log(), timeout, is_pending)
             .unwrap_or_else(PoisonError::into_inner);
         Ok(log.complete()?.get(position).cloned())
     }

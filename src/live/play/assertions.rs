@@ -5,7 +5,7 @@ use std::time::Instant;
 use serde_json::Value;
 
 use super::{Play, RECEIVED, SENT};
-use crate::suites::nps::node::player::{
+use crate::live::{
     inbox::clock_ms,
     pattern::{self, Mismatch},
     scenario::{Check, Quiet, Receive},
@@ -22,7 +22,7 @@ impl Play<'_> {
         let since = since.ok_or_else(|| Stop::error("`of` must name a message"))?;
         let limit = receive.within_ms.map(|milliseconds| self.player.scaled(milliseconds));
         let message =
-            self.next(receive, Instant::now() + self.player.patience() + limit.unwrap_or_default())?;
+            self.next(receive, Instant::now() + self.player.timeout() + limit.unwrap_or_default())?;
         self.keep(name, message.clone());
         if let Some(pattern) = &receive.matches {
             self.judge(&receive.receive, pattern, &message, &message)?;
@@ -135,7 +135,7 @@ fn essence(message: &Value) -> Value {
     if let Value::Object(members) = &mut message {
         let is_repeated = members.contains_key("body");
         members.retain(|name, value| match name.as_str() {
-            "at_ms" | "number" | "headers" | "request" => false,
+            "at_ms" | "number" | "headers" | "request" | "server_sent" => false,
             "content" => !is_repeated,
             _ => !value.is_null(),
         });

@@ -8,36 +8,40 @@ use serde_json::{Map, Value};
 use uuid::Uuid;
 
 use super::{
+    Binding,
     host::offered,
-    identity::Identities,
     stop::{Stop, Try, brief},
 };
-use crate::support::limits;
+use crate::base::limits;
 
-#[derive(Debug, Clone)]
-pub(super) struct Scope {
+/// The variables of a play.
+#[derive(Clone)]
+pub struct Scope {
     variables: BTreeMap<String, Arc<Value>>,
     /// The parameters of the routines under way. They hide variables.
-    pub parameters: BTreeMap<String, Arc<Value>>,
-    pub identities: Identities,
+    pub(super) parameters: BTreeMap<String, Arc<Value>>,
+    pub(super) binding: Arc<Binding>,
+    seed: [u8; 16],
     time_multiplier: u8,
 }
 
 impl Scope {
-    pub fn new(time_multiplier: u8) -> Self {
-        Self {
-            variables: BTreeMap::new(),
-            parameters: BTreeMap::new(),
-            identities: Identities::new(),
-            time_multiplier,
-        }
+    pub(super) fn new(binding: Arc<Binding>, time_multiplier: u8) -> Self {
+        let seed = Uuid::new_v4().into_bytes();
+        Self { variables: BTreeMap::new(), parameters: BTreeMap::new(), binding, seed, time_multiplier }
     }
 
+    /// Random bytes that stay the same throughout the play, from which a binding can derive its keys.
+    pub fn seed(&self) -> [u8; 16] {
+        self.seed
+    }
+
+    /// Sets a variable.
     pub fn set(&mut self, name: &str, value: Value) {
         self.variables.insert(name.to_owned(), Arc::new(value));
     }
 
-    pub fn unset(&mut self, name: &str) {
+    pub(super) fn unset(&mut self, name: &str) {
         self.variables.remove(name);
     }
 
@@ -70,8 +74,8 @@ impl Scope {
 }
 
 /// Whether `name` is that of a function, which stands alone in an object with its argument.
-pub(super) fn is_function(name: &str) -> bool {
-    matches!(name, "$scaled" | "$sum" | "$key" | "$keys" | "$signed")
+pub(super) fn is_function(binding: &Binding, name: &str) -> bool {
+    matches!(name, "$scaled" | "$sum") || binding.find_function(name).is_some()
 }
 
 /// A string as it is, and anything else as JSON.
@@ -98,7 +102,7 @@ impl<'a> Expansion<'a> {
             },
             Value::Array(items) => items.iter().map(|item| self.value(item)).collect(),
             Value::Object(members) => match members.iter().next() {
-                Some((name, argument)) if members.len() == 1 && is_function(name) => {
+                Some((name, argument)) if members.len() == 1 && is_function(&self.scope.binding, name) => {
                     self.apply(name, argument)
                 }
                 _ => self.object(members),
@@ -168,17 +172,13 @@ impl<'a> Expansion<'a> {
     }
 
     fn apply(&self, function: &str, argument: &Value) -> Try<Value> {
-        let identities = self.scope.identities;
+        if let Some(function) = self.scope.binding.find_function(function) {
+            return function(self.scope, self.value(argument)?);
+        }
         Ok(match function {
             "$scaled" => {
                 (u64::from(self.typed::<u32>(argument)?) * u64::from(self.scope.time_multiplier)).into()
             }
-            "$key" => identities.public_key(&self.typed::<String>(argument)?)?.into(),
-            "$keys" => {
-                let nids: Vec<String> = self.typed(argument)?;
-                nids.iter().map(|nid| Ok((nid, identities.public_key(nid)?))).collect::<Try<_>>()?
-            }
-            "$signed" => identities.sign(self.typed(argument)?)?,
             _ => {
                 // The terms come from the implementation, so a wrong one is its failure.
                 let terms: Vec<Value> = self.typed(argument)?;

@@ -2,12 +2,14 @@
 
 use std::fmt;
 
-use crate::{Invalid, implementation::Outcome};
+use crate::model::{Invalid, Outcome};
 
-pub(super) type Try<T = ()> = Result<T, Stop>;
+/// The result of a step, or of a part of one.
+pub type Try<T = ()> = Result<T, Stop>;
 
+/// Why a step did not succeed.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Stop {
+pub enum Stop {
     /// The implementation did not do what the step needs.
     Unmet(String),
     /// The step needs the result of an earlier one, which has none.
@@ -19,7 +21,8 @@ pub(super) enum Stop {
 }
 
 impl Stop {
-    pub(super) fn error(cause: impl fmt::Display) -> Self {
+    /// A [`Stop::Error`] with this cause.
+    pub fn error(cause: impl fmt::Display) -> Self {
         Self::Error(cause.to_string())
     }
 

@@ -11,23 +11,26 @@ use std::{
     time::{Duration, Instant},
 };
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tempfile::TempDir;
-use tokio::{runtime::Runtime, sync::watch};
+use tokio::{
+    runtime::{Builder, Runtime},
+    sync::watch,
+};
 
 use self::exchanges::Channel;
+pub use self::exchanges::{Encode, Outgoing};
 use super::{
-    Player,
+    ScenarioPlayer,
     host::{Host, offered},
     inbox::{Inbox, clock_ms},
-    scenario::{Action, Included, Poll, Run, Scenario, Start, Step},
-    scope::Scope,
+    scenario::{self, Action, Included, Poll, Run, Scenario, Start, Step},
+    scope::{Scope, as_text},
     stop::{Stop, Try},
-    transport,
 };
 use crate::{
+    base::{interrupt, parallel},
     implementation::{Answer, Outcome},
-    support::{interrupt, parallel},
 };
 
 const MET: &str = "met";
@@ -45,7 +48,7 @@ const INCLUDED_AT_ONCE: usize = 3;
 /// Each criterion, with the first thing that went wrong with it.
 type Score = BTreeMap<String, Option<Stop>>;
 
-pub(super) fn answer(player: &Player, scenario: &Scenario) -> Try<Answer> {
+pub(super) fn answer(player: &ScenarioPlayer, scenario: &Scenario) -> Try<Answer> {
     let (notes, noted) = mpsc::channel();
     let score = Play::new(player, scenario, &scenario.includes, notes)?.score(&scenario.steps)?;
     let binding = (!scenario.binding.is_empty()).then(|| format!("binding: {}", scenario.binding.join("; ")));
@@ -65,9 +68,15 @@ pub(super) fn answer(player: &Player, scenario: &Scenario) -> Try<Answer> {
     Ok(Answer { notes, ..Outcome::Output(output.to_string()).into() })
 }
 
-/// One play. The fields are dropped in this order, so nothing outlives the folder.
-struct Play<'a> {
-    player: &'a Player,
+/// A runtime for one play. Dropping it ends every connection and mock.
+pub fn runtime() -> Try<Runtime> {
+    Builder::new_multi_thread().worker_threads(1).enable_all().build().map_err(Stop::error)
+}
+
+/// One play of a scenario, as a [`Transport`](super::Transport) sees it.
+// The fields are dropped in this order, so nothing outlives the folder.
+pub struct Play<'a> {
+    player: &'a ScenarioPlayer,
     scenario: &'a Scenario,
     includes: &'a [Included],
     scope: Scope,
@@ -87,7 +96,7 @@ struct Play<'a> {
 
 impl<'a> Play<'a> {
     fn new(
-        player: &'a Player,
+        player: &'a ScenarioPlayer,
         scenario: &'a Scenario,
         includes: &'a [Included],
         notes: mpsc::Sender<String>,
@@ -95,10 +104,10 @@ impl<'a> Play<'a> {
         let folder = TempDir::with_prefix("vecrun-").map_err(Stop::error)?;
         let state = folder.path().join("state");
         fs::create_dir(&state).map_err(Stop::error)?;
-        let mut scope = Scope::new(player.profile.time_multiplier.get());
+        let mut scope = Scope::new(player.binding.clone(), player.time_multiplier.get());
         scope.set("state_dir", serde_json::to_value(state).map_err(Stop::error)?);
-        scope.set("pki", scope.identities.write_server_files(folder.path())?);
-        for (name, value) in &scenario.names {
+        (player.binding.prepare)(&mut scope, folder.path())?;
+        for (name, value) in scenario.names.iter().chain(&player.variables) {
             scope.set(name, value.clone());
         }
         Ok(Self {
@@ -114,9 +123,14 @@ impl<'a> Play<'a> {
             depth: 0,
             steps_taken: 0,
             judgements: 0,
-            runtime: transport::runtime()?,
+            runtime: runtime()?,
             _folder: folder,
         })
+    }
+
+    /// The variables, for a step's templates.
+    pub fn scope(&self) -> &Scope {
+        &self.scope
     }
 
     /// After a criterion fails the play goes on, so that the others are judged. Any other failure ends it.
@@ -216,8 +230,12 @@ impl<'a> Play<'a> {
             }
             Action::Call(call) => self.call(call, name),
             Action::Stream(stream) => self.stream(stream, name),
-            Action::Grpc(grpc) => self.grpc(grpc, name),
-            Action::Connect(connect) => self.connect(connect, name),
+            Action::Transport(members) => {
+                let transport = scenario::transport(&self.player.binding, members).map_err(Stop::Error)?;
+                transport.take(self, name)?;
+                self.judgements += usize::from(transport.judges());
+                Ok(())
+            }
             Action::Send(send) => self.send(send),
             Action::Close(close) => self.channel(&close.close).map(|channel| channel.close()),
             Action::Receive(receive) => self.receive(receive, name),
@@ -232,9 +250,9 @@ impl<'a> Play<'a> {
     fn start(&mut self, start: &Start) -> Try {
         let config = self.scope.expand(&start.config)?;
         self.stop_host(false)?;
-        let (host, endpoints) = Host::start(self.player, start.start, config)?;
+        let host = Host::start(self.player, &start.start, config)?;
+        self.scope.set("endpoints", host.endpoints.clone());
         self.host = Some(host);
-        self.scope.set("endpoints", endpoints);
         Ok(())
     }
 
@@ -243,19 +261,21 @@ impl<'a> Play<'a> {
     }
 
     fn control(&mut self, command: &Value, name: Option<&str>) -> Try {
-        let command = self.scope.typed(command)?;
-        let reply =
-            self.host.as_mut().ok_or_else(|| Stop::error("`control` comes before `start`"))?.ask(&command)?;
+        let mut members: Map<String, Value> = self.scope.typed(command)?;
+        let operation = as_text(&members.remove("operation").unwrap_or_default());
+        self.player.binding.check_control(&operation, &members)?;
+        let host = self.host.as_mut().ok_or_else(|| Stop::error("`control` comes before `start`"))?;
+        let reply = host.ask(&operation, members)?;
         self.keep(name, json!({"content": reply, "at_ms": clock_ms()}));
         Ok(())
     }
 
     fn poll(&mut self, poll: &Poll) -> Try {
-        let patience = match poll.give_up_ms {
+        let timeout = match poll.give_up_ms {
             Some(milliseconds) => self.player.scaled(milliseconds),
-            None => self.player.patience() + self.player.scaled(poll.extra_ms),
+            None => self.player.timeout() + self.player.scaled(poll.extra_ms),
         };
-        let deadline = Instant::now() + patience;
+        let deadline = Instant::now() + timeout;
         loop {
             match self.nested(&poll.poll) {
                 Err(Stop::Unmet(_)) if Instant::now() < deadline => thread::sleep(POLL_INTERVAL),

@@ -1,4 +1,4 @@
-//! The only way in which the player and the node listen or connect: on loopback.
+//! The only way in which the player listens or connects: on loopback.
 
 use std::{
     io,
@@ -11,7 +11,7 @@ use url::{Host, Url};
 /// The address in `IP:PORT` or `http://IP:PORT/…`, if it is a loopback one.
 ///
 /// Names are refused, `localhost` too: what one resolves to is not ours to know.
-pub(crate) fn address(endpoint: &str) -> io::Result<SocketAddr> {
+pub fn address(endpoint: &str) -> io::Result<SocketAddr> {
     let in_url = || {
         let url = Url::parse(endpoint).ok().filter(|url| url.scheme() == "http")?;
         let port = url.port_or_known_default()?;
@@ -30,14 +30,14 @@ pub(crate) fn address(endpoint: &str) -> io::Result<SocketAddr> {
 }
 
 /// Connects to a loopback endpoint.
-pub(crate) async fn connect(endpoint: &str) -> io::Result<TcpStream> {
+pub async fn connect(endpoint: &str) -> io::Result<TcpStream> {
     let stream = TcpStream::connect(address(endpoint)?).await?;
     stream.set_nodelay(true)?;
     Ok(stream)
 }
 
 /// Listens on a free port of 127.0.0.1.
-pub(crate) async fn listen() -> io::Result<(TcpListener, SocketAddr)> {
+pub async fn listen() -> io::Result<(TcpListener, SocketAddr)> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let address = listener.local_addr()?;
     Ok((listener, address))

@@ -2,19 +2,27 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::{Map, Value};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
 use super::{
-    Player,
+    ScenarioPlayer, loopback,
+    scope::as_text,
     stop::{Stop, Try, brief},
 };
-use crate::{
-    implementation::process::{NoLine, Process},
-    suites::nps::node::wire::{
-        launcher::{Command, Reply, Role},
-        loopback,
-    },
-};
+use crate::implementation::process::{NoLine, Process};
+
+/// A line from a launcher.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reply {
+    /// Done. For `start`, this has the endpoints.
+    Ok(Map<String, Value>),
+    /// The implementation has no such role or operation.
+    Unsupported(String),
+    /// The launcher failed.
+    Error(String),
+}
 
 /// How long after its sockets close a crashed launcher may take to be seen gone.
 const CRASH_LAG: Duration = Duration::from_millis(100);
@@ -33,29 +41,45 @@ pub(super) fn offered<'a>(name: &str, given: &'a Value) -> Try<&'a Value> {
 }
 
 /// A running implementation.
-pub(super) struct Host {
+pub struct Host {
     process: Process,
-    patience: Duration,
+    timeout: Duration,
+    pub(super) endpoints: Value,
 }
 
 impl Host {
-    /// Starts the implementation in `role`, and gives its endpoints, which are all on loopback.
-    pub fn start(player: &Player, role: Role, config: Value) -> Try<(Self, Value)> {
+    /// Starts the implementation in `role`. Its endpoints must all be on loopback.
+    pub fn start(player: &ScenarioPlayer, role: &str, config: Value) -> Try<Self> {
         let process = Process::spawn(&player.launch)
             .map_err(|error| Stop::error(format_args!("the launcher did not start: {error}")))?;
-        let mut host = Self { process, patience: player.patience() };
-        let endpoints = host.ask(&Command::Start { role, config })?;
+        let mut host = Self { process, timeout: player.timeout(), endpoints: Value::Null };
+        let endpoints = host.ask("start", [("role".into(), role.into()), ("config".into(), config)])?;
         for (name, endpoint) in endpoints.iter().filter(|(name, given)| offered(name, given).is_ok()) {
-            loopback::address(&super::scope::as_text(endpoint)).map_err(|error| {
+            loopback::address(&as_text(endpoint)).map_err(|error| {
                 host.blame(format_args!("gave a `{name}` that is refused: {}", brief(&error)))
             })?;
         }
-        Ok((host, endpoints.into()))
+        Ok(Self { endpoints: endpoints.into(), ..host })
     }
 
-    pub fn ask(&mut self, command: &Command) -> Try<Map<String, Value>> {
-        self.process.send(serde_json::to_string(command).map_err(Stop::error)?);
-        let line = self.process.receive(Instant::now() + self.patience).map_err(|fault| self.blame(fault))?;
+    /// The endpoint of this name.
+    pub fn endpoint(&self, name: &str) -> Try<String> {
+        offered(name, &self.endpoints[name]).map(as_text)
+    }
+
+    pub(super) fn ask(
+        &mut self,
+        operation: &str,
+        members: impl IntoIterator<Item = (String, Value)>,
+    ) -> Try<Map<String, Value>> {
+        // The members stay in the manual's order, for launchers that read lines with patterns.
+        let members: Vec<_> = [("operation".to_owned(), operation.into())]
+            .into_iter()
+            .chain(members)
+            .map(|(name, value)| format!("{}:{value}", json!(name)))
+            .collect();
+        self.process.send(format!("{{{}}}", members.join(",")));
+        let line = self.process.receive(Instant::now() + self.timeout).map_err(|fault| self.blame(fault))?;
         match serde_json::from_str(&line) {
             Ok(Reply::Ok(members)) => Ok(members),
             Ok(Reply::Unsupported(why)) => Err(Stop::Unsupported(why)),

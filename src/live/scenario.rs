@@ -6,10 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use super::{pattern, profile::Requirement};
-use crate::{suites::nps::node::wire::launcher::Role, support::json::present};
+use super::{Binding, Transport, binding::one_of, pattern};
+use crate::json::present;
 
-/// A request's input, as `layout.toml` puts it together.
+/// A request's input, as the suite's layout puts it together.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Scenario {
@@ -17,12 +17,32 @@ pub(super) struct Scenario {
     pub names: Map<String, Value>,
     #[serde(default)]
     pub routines: BTreeMap<String, Routine>,
-    pub requires: Requirement,
+    pub requires: String,
     #[serde(default)]
     pub binding: Vec<String>,
     pub steps: Vec<Step>,
     #[serde(default)]
     pub includes: Vec<Included>,
+}
+
+impl Scenario {
+    /// Checks every step, before any is taken.
+    pub fn validate(&self, binding: &Binding) -> Result<(), String> {
+        one_of("role", &self.requires, binding.requirements())?;
+        for (name, routine) in &self.routines {
+            validate(binding, &format!("routines/{name}/steps"), &routine.steps)?;
+        }
+        validate(binding, "steps", &self.steps)?;
+        self.includes
+            .iter()
+            .try_for_each(|case| validate(binding, &format!("{}: steps", case.name), &case.steps))
+    }
+}
+
+fn validate(binding: &Binding, place: &str, steps: &[Step]) -> Result<(), String> {
+    steps.iter().enumerate().try_for_each(|(position, step)| {
+        step.action.validate(binding).map_err(|why| format!("{place}/{position}: {why}"))
+    })
 }
 
 #[derive(Debug, Deserialize)]
@@ -75,9 +95,7 @@ pub(super) enum Action {
     Release(Release),
     Call(Call),
     Stream(Stream),
-    Grpc(Grpc),
-    Connect(Connect),
-    Send(SendFrame),
+    Send(SendMessage),
     Close(Close),
     Receive(Receive),
     Quiet(Quiet),
@@ -85,49 +103,44 @@ pub(super) enum Action {
     Poll(Poll),
     Run(Run),
     Play(PlayIncludes),
+    /// The members of a step that the binding adds.
+    #[schemars(skip)]
+    Transport(Map<String, Value>),
 }
 
 impl Action {
     /// Whether this can fail by what the implementation does, leaving aside any steps within it.
     pub fn judges(&self) -> bool {
-        match self {
-            Self::Call(_)
-            | Self::Grpc(_)
-            | Self::Receive(_)
-            | Self::Quiet(_)
-            | Self::Check(_)
-            | Self::Play(_) => true,
-            // These two only begin an exchange, which later steps judge.
-            Self::Stream(_)
-            | Self::Connect(_)
-            | Self::Start(_)
-            | Self::Control(_)
-            | Self::Listen(_)
-            | Self::Release(_)
-            | Self::Send(_)
-            | Self::Close(_)
-            | Self::Poll(_)
-            | Self::Run(_) => false,
-        }
+        // Opening a channel only begins an exchange, which later steps judge.
+        matches!(self, Self::Call(_) | Self::Receive(_) | Self::Quiet(_) | Self::Check(_) | Self::Play(_))
     }
 
     /// Refuses what would otherwise be ignored, perhaps only on the day when it matters.
-    fn validate(&self) -> Result<(), String> {
+    fn validate(&self, binding: &Binding) -> Result<(), String> {
         let patterns = match self {
+            Self::Start(start) => {
+                return one_of("role", &start.start, binding.roles.iter().map(|role| role.0));
+            }
+            Self::Transport(members) => return transport(binding, members).map(drop),
             Self::Receive(Receive { of: Some(_), within_ms: None, .. }) => {
                 return Err("`of` needs `within_ms`".into());
             }
             Self::Poll(Poll { extra_ms: 1.., give_up_ms: Some(_), .. }) => {
                 return Err("`extra_ms` has no effect beside `give_up_ms`".into());
             }
+            Self::Poll(poll) => return validate(binding, "poll", &poll.poll),
             Self::Quiet(Quiet { for_ms: 0, .. }) => return Err("a `for_ms` of 0 checks nothing".into()),
             Self::Receive(receive) => receive.filter.iter().chain(&receive.matches).collect(),
             Self::Check(check) => check.filter.iter().chain([&check.matches]).collect(),
             Self::Stream(stream) => stream.ignore.iter().collect(),
-            Self::Listen(listen) => listen.routes.iter().map(|route| &route.when).collect(),
+            Self::Listen(listen) => {
+                let protocols = [HTTP].into_iter().chain(binding.mocks.iter().map(|mock| mock.0));
+                one_of("protocol", listen.protocol.as_deref().unwrap_or(HTTP), protocols)?;
+                listen.routes.iter().map(|route| &route.when).collect()
+            }
             _ => Vec::new(),
         };
-        patterns.into_iter().try_for_each(pattern::validate)
+        patterns.into_iter().try_for_each(|pattern| pattern::validate(binding, pattern))
     }
 }
 
@@ -138,18 +151,19 @@ impl Step {
     }
 }
 
+/// The protocol of a mock that names none.
+pub(super) const HTTP: &str = "http";
+
 type Parser = fn(Map<String, Value>) -> Result<Action, String>;
 
 /// The member that says what kind a step is. serde's untagged enums would not say what is wrong with one.
-const VERBS: [(&str, Parser); 16] = [
+const VERBS: [(&str, Parser); 14] = [
     ("start", |step| parse(step).map(Action::Start)),
     ("control", |step| parse(step).map(Action::Control)),
     ("listen", |step| parse(step).map(Action::Listen)),
     ("release", |step| parse(step).map(Action::Release)),
     ("call", |step| parse(step).map(Action::Call)),
     ("stream", |step| parse(step).map(Action::Stream)),
-    ("grpc", |step| parse(step).map(Action::Grpc)),
-    ("connect", |step| parse(step).map(Action::Connect)),
     ("send", |step| parse(step).map(Action::Send)),
     ("close", |step| parse(step).map(Action::Close)),
     ("receive", |step| parse(step).map(Action::Receive)),
@@ -167,16 +181,24 @@ impl TryFrom<Map<String, Value>> for Step {
         let common =
             ["criterion", "warning", "if_offered", "as"].iter().filter_map(|name| step.remove_entry(*name));
         let common = parse(common.collect())?;
-        let (verb, parse) = VERBS
-            .iter()
-            .find(|(verb, _)| step.contains_key(*verb))
-            .ok_or_else(|| format!("a step needs one of: {}", VERBS.map(|(verb, _)| verb).join(", ")))?;
-        let action = parse(step).and_then(|action| action.validate().map(|()| action));
-        Ok(Self { common, action: action.map_err(|why| format!("in a `{verb}` step: {why}"))? })
+        let action = match VERBS.iter().find(|(verb, _)| step.contains_key(*verb)) {
+            Some((verb, parse)) => parse(step).map_err(|why| format!("in a `{verb}` step: {why}"))?,
+            None => Action::Transport(step),
+        };
+        Ok(Self { common, action })
     }
 }
 
-fn parse<T: DeserializeOwned>(members: Map<String, Value>) -> Result<T, String> {
+/// Reads a step that is not one of the player's own.
+pub(super) fn transport(binding: &Binding, step: &Map<String, Value>) -> Result<Box<dyn Transport>, String> {
+    let Some(verb) = binding.verbs.iter().find(|verb| step.contains_key(verb.name)) else {
+        let verbs = VERBS.iter().map(|(verb, _)| *verb).chain(binding.verbs.iter().map(|verb| verb.name));
+        return Err(format!("a step needs one of: {}", verbs.collect::<Vec<_>>().join(", ")));
+    };
+    (verb.parse)(step.clone()).map_err(|why| format!("in a `{}` step: {why}", verb.name))
+}
+
+pub(super) fn parse<T: DeserializeOwned>(members: Map<String, Value>) -> Result<T, String> {
     serde_json::from_value(members.into()).map_err(|error| error.to_string())
 }
 
@@ -184,7 +206,7 @@ fn parse<T: DeserializeOwned>(members: Map<String, Value>) -> Result<T, String> 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Start {
-    pub start: Role,
+    pub start: String,
     pub config: Value,
 }
 
@@ -200,19 +222,11 @@ pub(super) struct Control {
 #[serde(deny_unknown_fields)]
 pub(super) struct Listen {
     pub listen: String,
-    #[serde(default)]
-    pub protocol: Protocol,
+    /// Default: `http`.
+    pub protocol: Option<String>,
     /// The first that matches a request answers it.
     #[serde(default)]
     pub routes: Vec<Route>,
-}
-
-#[derive(Debug, Clone, Copy, Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Protocol {
-    #[default]
-    Http,
-    Ncp,
 }
 
 /// How a mock answers some requests.
@@ -238,9 +252,9 @@ pub(super) struct Route {
 pub(super) struct Reply {
     /// The HTTP status. Default: 200.
     pub status: Option<u16>,
-    /// A JSON body, or an NCP frame.
+    /// A JSON body, or one message.
     pub body: Option<Value>,
-    /// A body of JSON lines, or several NCP frames.
+    /// A body of JSON lines, or several messages.
     #[serde(default)]
     pub lines: Vec<Value>,
 }
@@ -261,7 +275,7 @@ pub(super) struct Call {
     pub headers: Map<String, Value>,
     /// With it the request is a POST, and without it a GET.
     pub body: Option<Value>,
-    /// `json` or `msgpack`, if the body is an NWP frame.
+    /// One of the binding's encodings, if the body is not plain JSON.
     pub encoding: Option<String>,
 }
 
@@ -278,32 +292,14 @@ pub(super) struct Stream {
     pub ignore: Option<Value>,
 }
 
-/// Calls `NwpIngress/Invoke` at this address.
+/// Sends this message.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Grpc {
-    pub grpc: String,
-    pub action_id: String,
-    pub params: Value,
-}
-
-/// Opens a channel of NCP frames to this address, and sends the preamble.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Connect {
-    pub connect: String,
-    /// `alpn`, the NID of the client's `certificate`, and whether its `issuer` is `trusted` or `untrusted`.
-    pub tls: Option<Value>,
-}
-
-/// Sends this frame.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct SendFrame {
+pub(super) struct SendMessage {
     pub send: Value,
-    /// A channel that `connect` opened.
+    /// A channel that a transport opened.
     pub on: String,
-    /// `json`, the default, or `msgpack`.
+    /// One of the transport's encodings, if not its default.
     pub encoding: Option<String>,
 }
 

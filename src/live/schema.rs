@@ -9,8 +9,8 @@ use schemars::{
 use serde_json::{Map, Value, json};
 
 use super::{
-    profile::Requirement,
-    scenario::{Action, Common, Routine, Step},
+    Binding,
+    scenario::{Action, Common, HTTP, Routine, Step},
 };
 
 /// Cases to play against a live implementation.
@@ -21,7 +21,6 @@ struct File {
     #[schemars(rename = "$schema")]
     schema: Option<String>,
     /// Marks the file as one of scenarios.
-    #[schemars(extend("const" = "NPS-Node-L2"))]
     scenarios: String,
     description: Option<String>,
     /// Constants, which every case has as variables.
@@ -38,7 +37,8 @@ struct File {
 struct Case {
     id: String,
     description: Option<String>,
-    requires: Requirement,
+    /// The role that the implementation must declare, for the case to apply.
+    requires: String,
     /// Where the case rests on vecrun's binding and not on the specification.
     binding: Option<Vec<String>>,
     /// Ids of cases in this file, for a `play` step.
@@ -49,15 +49,23 @@ struct Case {
     expected: BTreeMap<String, String>,
 }
 
-/// The schema of a scenario file.
-pub fn schema() -> Schema {
-    let mut schema = schema_for!(File);
+pub(super) fn of_file(binding: &Binding, marker: &str) -> Schema {
+    let mut generator = SchemaGenerator::default();
+    let transports: Vec<Value> =
+        binding.verbs.iter().map(|verb| (verb.schema)(&mut generator).into()).collect();
+    let mut schema = generator.into_root_schema_for::<File>();
+    schema.ensure_object()["properties"]["scenarios"]["const"] = marker.into();
     RecursiveTransform(allow_references).transform(&mut schema);
     // Each kind of step is closed, so it has to list the members that all steps may have.
     let common = schema_for!(Common).remove("properties").unwrap_or_default();
     let definitions =
         schema.get_mut("$defs").and_then(Value::as_object_mut).expect("steps are defined apart");
-    let kinds = definitions["Step"]["anyOf"].as_array().cloned().unwrap_or_default();
+    let kinds = [definitions["Step"]["anyOf"].as_array().cloned().unwrap_or_default(), transports].concat();
+    definitions["Step"]["anyOf"] = kinds.clone().into();
+    definitions["Case"]["properties"]["requires"]["enum"] = binding.requirements().collect();
+    definitions["Start"]["properties"]["start"]["enum"] = binding.roles.iter().map(|role| role.0).collect();
+    definitions["Listen"]["properties"]["protocol"]["enum"] =
+        [HTTP].into_iter().chain(binding.mocks.iter().map(|mock| mock.0)).collect();
     for kind in kinds.iter().filter_map(|kind| kind["$ref"].as_str()?.strip_prefix("#/$defs/")) {
         for name in common.as_object().into_iter().flat_map(Map::keys) {
             definitions[kind]["properties"][name] =
@@ -78,7 +86,7 @@ impl JsonSchema for Step {
     }
 }
 
-/// Lets `x_ref` stand for each `x` that `layout.toml` lists as a reference.
+/// Lets `x_ref` stand for each `x` that the suite's layout lists as a reference.
 fn allow_references(schema: &mut Schema) {
     for name in ["config", "with", "matches", "routes", "reply"] {
         let reference = format!("{name}_ref");

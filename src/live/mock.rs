@@ -1,4 +1,4 @@
-//! Servers that the implementation calls: fronted nodes, workers, peers and backends.
+//! Servers that the implementation calls.
 
 use std::{
     collections::BTreeSet,
@@ -14,52 +14,50 @@ use hyper::{
 };
 use hyper_util::rt::TokioIo;
 use serde_json::{Value, json};
-use tokio::{
-    io::AsyncReadExt,
-    net::{TcpListener, TcpStream},
-    sync::watch,
+use tokio::{net::TcpListener, sync::watch};
+
+use super::{
+    Inbox, Scope, Serve, Try,
+    http::{headers, read_body},
+    pattern,
+    scenario::{Reply, Route},
 };
 
-use super::{decode, headers, native::frame_message};
-use crate::suites::nps::node::{
-    player::{
-        inbox::Inbox,
-        pattern,
-        scenario::{Protocol, Reply, Route},
-        scope::Scope,
-        stop::Try,
-    },
-    wire::{
-        frame::{Frame, PREAMBLE, Tier},
-        http::read_body,
-    },
-};
-
+/// A server that answers as a `listen` step's routes say.
 pub struct Mock {
     /// Their `times` count down.
-    pub routes: Mutex<Vec<Route>>,
+    pub(super) routes: Mutex<Vec<Route>>,
     /// The variables as they were when the mock was opened.
-    pub scope: Scope,
-    pub released: watch::Receiver<BTreeSet<String>>,
-    pub inbox: Inbox,
+    pub(super) scope: Scope,
+    pub(super) released: watch::Receiver<BTreeSet<String>>,
+    pub(super) inbox: Inbox,
 }
 
 impl Mock {
-    pub async fn serve(self, listener: TcpListener, protocol: Protocol) {
+    /// Records a message that needs no reply.
+    pub fn record(&self, message: Value) {
+        self.inbox.push(message);
+    }
+
+    /// Records a message, and gives the messages of its route's reply once they are due.
+    pub async fn answer(&self, message: Value) -> io::Result<Vec<Value>> {
+        let reply = self.reply(message).await.map_err(|stop| io::Error::other(stop.to_string()))?;
+        Ok(reply.into_iter().flat_map(|reply| reply.body.into_iter().chain(reply.lines)).collect())
+    }
+
+    /// Serves each connection with `protocol`, or else as HTTP.
+    pub(super) async fn serve(self, listener: TcpListener, protocol: Option<Serve>) {
         let mock = Arc::new(self);
         while let Ok((stream, _)) = listener.accept().await {
             let mock = mock.clone();
             stream.set_nodelay(true).ok();
             tokio::spawn(async move {
-                match protocol {
-                    Protocol::Http => {
-                        let service = service_fn(|request| mock.answer_http(request));
-                        http1::Builder::new().serve_connection(TokioIo::new(stream), service).await.ok();
-                    }
-                    Protocol::Ncp => {
-                        let reason = mock.answer_frames(stream).await.err().map(|error| error.to_string());
-                        mock.inbox.push(json!({"closed": true, "reason": reason}));
-                    }
+                if let Some(serve) = protocol {
+                    let reason = serve(stream, mock.clone()).await.err().map(|error| error.to_string());
+                    mock.record(json!({"closed": true, "reason": reason}));
+                } else {
+                    let service = service_fn(|request| mock.answer_http(request));
+                    http1::Builder::new().serve_connection(TokioIo::new(stream), service).await.ok();
                 }
             });
         }
@@ -67,8 +65,10 @@ impl Mock {
 
     async fn answer_http(&self, request: Request<Incoming>) -> io::Result<Response<Full<Bytes>>> {
         let (head, body) = request.into_parts();
-        let body = decode(&read_body(body).await?);
-        let request = json!({"method": head.method.as_str(), "path": head.uri.path(), "headers": headers(&head.headers), "body": body});
+        let mut request = self.scope.binding.bodies.decode(&read_body(body).await?);
+        request["method"] = head.method.as_str().into();
+        request["path"] = head.uri.path().into();
+        request["headers"] = headers(&head.headers);
         let (status, body, lines) = match self.reply(request).await {
             Ok(Some(Reply { status, body, lines })) => (status.unwrap_or(200), body, lines),
             Ok(None) => (404, Some(json!({"message": "the scenario has no route for this"})), Vec::new()),
@@ -81,20 +81,6 @@ impl Mock {
             .header(CONTENT_TYPE, media_type)
             .body(text.into())
             .map_err(io::Error::other)
-    }
-
-    async fn answer_frames(&self, mut stream: TcpStream) -> io::Result<()> {
-        let mut preamble = [0; PREAMBLE.len()];
-        stream.read_exact(&mut preamble).await?;
-        self.inbox.push(json!({"preamble": String::from_utf8_lossy(&preamble)}));
-        while let Some(frame) = Frame::read(&mut stream).await? {
-            let reply =
-                self.reply(frame_message(frame)).await.map_err(|stop| io::Error::other(stop.to_string()))?;
-            for payload in reply.into_iter().flat_map(|reply| reply.body.into_iter().chain(reply.lines)) {
-                Frame::new(Tier::Json, payload)?.write(&mut stream).await?;
-            }
-        }
-        Ok(())
     }
 
     /// Records the request, and gives its route's reply once that is due.

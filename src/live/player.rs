@@ -1,0 +1,90 @@
+//! A live implementation, as the engine sees it.
+
+use std::{collections::BTreeSet, num::NonZeroU8, sync::Arc, time::Duration};
+
+use serde_json::{Map, Value};
+
+use super::{Binding, Stop, Try, play, scenario::Scenario};
+use crate::{
+    base::parallel,
+    implementation::{Answer, Implementation, Launch, Offer, Outcome, Pace, Request},
+    model::operation,
+};
+
+/// Plays scenarios against the implementation that a launcher hosts, started afresh for each.
+#[non_exhaustive]
+pub struct ScenarioPlayer {
+    /// The implementation's name.
+    pub name: String,
+    /// The operation whose requests are scenarios.
+    pub operation: &'static str,
+    /// What the protocol adds.
+    pub binding: Arc<Binding>,
+    /// How to start the launcher.
+    pub launch: Launch,
+    /// The roles that the implementation declares. They decide which cases apply.
+    pub roles: BTreeSet<String>,
+    /// Stretches every deadline and lifetime, for a slow machine.
+    pub time_multiplier: NonZeroU8,
+    /// Variables of every play. They replace a file's `names`.
+    pub variables: Map<String, Value>,
+}
+
+impl ScenarioPlayer {
+    /// A player for an implementation that has declared no role yet.
+    pub fn new(name: impl Into<String>, operation: &'static str, binding: Binding, launch: Launch) -> Self {
+        Self {
+            name: name.into(),
+            operation,
+            binding: Arc::new(binding),
+            launch,
+            roles: BTreeSet::new(),
+            time_multiplier: NonZeroU8::MIN,
+            variables: Map::new(),
+        }
+    }
+
+    /// A duration of a scenario, stretched for a slow machine.
+    pub fn scaled(&self, milliseconds: u32) -> Duration {
+        Duration::from_millis(milliseconds.into()) * self.time_multiplier.get().into()
+    }
+
+    /// The longest wait for anything on which the scenario sets no limit.
+    pub fn timeout(&self) -> Duration {
+        self.launch.timeout.min(Duration::from_secs(86_400)) * self.time_multiplier.get().into()
+    }
+
+    /// The answer to one scenario.
+    pub fn play(&self, request: &Request<'_>) -> Answer {
+        self.try_play(request).unwrap_or_else(|stop| Outcome::from(stop).into())
+    }
+
+    fn try_play(&self, request: &Request<'_>) -> Try<Answer> {
+        let scenario: Scenario = operation::parse(&request.input)?;
+        scenario.validate(&self.binding).map_err(Stop::Error)?;
+        let declarations = self.binding.declarations(&scenario.requires);
+        if !declarations.iter().any(|role| self.roles.contains(*role)) {
+            return Err(Stop::Unsupported(format!("the role {} is not declared", declarations.join(" or "))));
+        }
+        play::answer(self, &scenario)
+    }
+}
+
+impl Implementation for ScenarioPlayer {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn offers(&self, operation: &str) -> Offer {
+        if operation == self.operation { Offer::Unknown } else { Offer::NotOffered }
+    }
+
+    fn answer(&self, requests: &[Request<'_>]) -> Vec<Answer> {
+        requests.iter().map(|request| self.play(request)).collect()
+    }
+
+    fn pace(&self) -> Pace {
+        // Cases mostly wait, but starting a launcher can keep a core busy.
+        Pace { workers: (parallel::cores() * 3).min(24), batch: 1 }
+    }
+}
