@@ -45,6 +45,8 @@ pub(crate) enum Extent {
     Case,
     /// A part of a file, which may hold any cases.
     Section,
+    /// The same, where the layout does not account for that part.
+    Unclaimed,
     File,
 }
 
@@ -85,7 +87,7 @@ impl<'a> Case<'a> {
 
     /// Whether this is a whole file or an unread part of one, and so may stand for any cases.
     pub fn may_hide_cases(self) -> bool {
-        matches!(self.slot.content, Content::Broken(_, Extent::File | Extent::Section))
+        matches!(self.slot.content, Content::Broken(_, Extent::File | Extent::Section | Extent::Unclaimed))
     }
 
     /// Where the case is, and its view of the file, unless it is broken or saved.
@@ -108,6 +110,21 @@ impl<'a> Case<'a> {
                 NoRequest::Broken(problems.iter().map(|problem| self.error_at(problem)).collect())
             }
         })
+    }
+
+    /// Those of the case's errors that are values which its layout does not account for.
+    pub fn unclaimed(self) -> Vec<FileError> {
+        if let Content::Broken(error, Extent::Unclaimed) = &self.slot.content {
+            return vec![FileError::clone(error)];
+        }
+        match self.place().map(|(place, scope)| resolve::check(&scope, place.section, place.claims)) {
+            Some(Err(Unresolved::Broken(problems))) => problems
+                .iter()
+                .filter(|problem| problem.is_unclaimed)
+                .map(|problem| self.error_at(problem))
+                .collect(),
+            _ => Vec::new(),
+        }
     }
 
     /// A problem of this case with its position, which is the case's own if it has no other.

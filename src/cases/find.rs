@@ -12,6 +12,7 @@ use crate::{
         resolve::Scope,
     },
     json::{Child, Document, Key, Kind, Problem, Raw, Span},
+    model::Choice,
 };
 
 /// A member with which any file may name its schema for editors.
@@ -71,8 +72,12 @@ struct Finder<'d, 'p> {
 
 impl<'d, 'p> Finder<'d, 'p> {
     fn visit(&mut self, value: Raw<'d>, claims: &'p Claims, ancestors: &Arc<[Span]>, within_case: bool) {
-        for section in &claims.sections {
-            self.add(&self.layout.sections[*section], claims, value, ancestors);
+        let mut is_taken = claims.sections.is_empty();
+        for section in claims.sections.iter().map(|position| &self.layout.sections[*position]) {
+            is_taken |= self.add(section, claims, value, ancestors) && section.has.is_empty();
+        }
+        if !is_taken {
+            self.broken(Problem::new(value, "no section takes this case, as it meets the `when` of none"));
         }
         // A case checks all that is in it when it runs.
         let within_case = within_case || !claims.sections.is_empty();
@@ -101,6 +106,11 @@ impl<'d, 'p> Finder<'d, 'p> {
                 (Key::Name(name), _) if !names.insert(name.label()) => {
                     self.broken(Problem::duplicate_key(name))
                 }
+                (Key::Name(name), _)
+                    if above.is_empty()
+                        && name.label() == SCHEMA_MEMBER
+                        && child.value.kind() == Kind::String
+                        && !claims.names(SCHEMA_MEMBER) => {}
                 (_, Some(claims)) => self.visit(child.value, claims, &ancestors, within_case),
                 _ if within_case
                     || claims.whole
@@ -122,11 +132,25 @@ impl<'d, 'p> Finder<'d, 'p> {
         problems.into_iter().for_each(|problem| self.broken(problem));
     }
 
-    fn add(&mut self, section: &'p Section, claims: &'p Claims, case: Raw<'d>, ancestors: &Arc<[Span]>) {
+    /// Whether the section applies to the value.
+    fn add(
+        &mut self,
+        section: &'p Section,
+        claims: &'p Claims,
+        case: Raw<'d>,
+        ancestors: &Arc<[Span]>,
+    ) -> bool {
         let scope = Scope::new(self.document, ancestors, case);
-        if (section.comments && is_comment(section, case)) || !scope.has(&section.has) {
-            return;
+        if section.comments && is_comment(section, case) {
+            return true;
         }
+        let holds = |(selector, wanted): &(Selector, Choice)| {
+            scope.value(selector).is_ok_and(|value| value.is_some_and(|value| wanted.admits(value)))
+        };
+        if !scope.has(&section.has) || !section.when.iter().all(holds) {
+            return false;
+        }
+        let claims = section.own_claims.as_ref().unwrap_or(claims);
         let name = self.name(section, &scope);
         let content = match operation(section, &scope) {
             Ok(operation) => {
@@ -145,6 +169,7 @@ impl<'d, 'p> Finder<'d, 'p> {
             Err(problem) => Content::broken(self.document.error(&problem), Extent::Case),
         };
         self.cases.push(Slot { name, content });
+        true
     }
 
     fn name(&self, section: &Section, scope: &Scope<'_>) -> String {
@@ -172,7 +197,11 @@ impl<'d, 'p> Finder<'d, 'p> {
         // The leading slash keeps these apart from the names of cases.
         let pointer = if tokens.is_empty() { String::new() } else { format!("/{}", tokens.join("/")) };
         let name = names::join(self.label, std::iter::once(pointer.as_str()));
-        let extent = if tokens.is_empty() { Extent::File } else { Extent::Section };
+        let extent = match (tokens.is_empty(), problem.is_unclaimed) {
+            (true, _) => Extent::File,
+            (false, true) => Extent::Unclaimed,
+            (false, false) => Extent::Section,
+        };
         self.cases.push(Slot { name, content: Content::broken(self.document.error(&problem), extent) });
     }
 }
@@ -230,7 +259,10 @@ fn operation<'a>(section: &'a Section, scope: &Scope<'a>) -> Result<Cow<'a, str>
 /// A string, an array of one string, or an object with nothing but commentary.
 fn is_comment(section: &Section, case: Raw<'_>) -> bool {
     let is_commentary = |child: Child<'_>| {
-        let mut remarks = section.commentary.iter().chain(&section.description).chain(&section.name);
+        // A case that is named by its input, and has nothing else, lacks its expectation.
+        let is_input = |name: &&Selector| section.input.iter().any(|field| field.selector() == Some(name));
+        let labels = section.description.iter().chain(&section.name).filter(|label| !is_input(label));
+        let mut remarks = section.commentary.iter().chain(labels);
         remarks.any(|remark| remark.up == 0 && remark.steps == [Step::Name(child.key.token().into_owned())])
     };
     match case.kind() {

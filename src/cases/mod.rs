@@ -8,6 +8,8 @@ mod plan;
 mod recognise;
 pub(crate) mod resolve;
 mod saved;
+#[cfg(feature = "cli")]
+pub(crate) mod unclaimed;
 
 pub(crate) use self::{
     case::{Case, Content, Extent, NoRequest, Place, Slot, nearest_case},

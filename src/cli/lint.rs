@@ -44,6 +44,7 @@ struct JsonFinding<'a> {
     case: &'a str,
     location: &'a Location,
     message: &'a str,
+    cases: usize,
 }
 
 pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, Failure> {
@@ -68,11 +69,12 @@ fn write_text(findings: &[Finding], files: usize, cases: usize, out: &mut dyn Wr
 }
 
 fn write_json(findings: &[Finding], files: usize, cases: usize, out: &mut dyn Write) -> io::Result<()> {
-    let findings = findings.iter().map(|Finding { rule, fault }| JsonFinding {
+    let findings = findings.iter().map(|Finding { rule, fault, cases }| JsonFinding {
         rule: *rule,
         case: &fault.case,
         location: &fault.location,
         message: &fault.message,
+        cases: *cases,
     });
     serde_json::to_writer(&mut *out, &JsonReport { files, cases, findings: findings.collect() })?;
     writeln!(out)

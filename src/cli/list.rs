@@ -10,7 +10,7 @@ use super::{
     arguments::{Format, Selection},
     complain_of, exit_status, output,
 };
-use crate::cases::{Content, Hashing};
+use crate::cases::{Content, Extent, Hashing, unclaimed::Unclaimed};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -36,11 +36,15 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
         }
     })?;
     let mut is_whole = true;
-    for case in cases {
-        if let Content::Broken(fault, _) = &case.slot.content {
-            complain_of(case, fault);
+    for case in &cases {
+        if let Content::Broken(fault, extent) = &case.slot.content {
+            if *extent != Extent::Unclaimed {
+                complain_of(*case, fault);
+            }
             is_whole = false;
         }
     }
+    // One inside a case hides no case, so the list is whole all the same.
+    Unclaimed::among(&cases).iter().for_each(|unclaimed| complain_of(unclaimed.case, &unclaimed.error));
     Ok(exit_status(is_whole))
 }

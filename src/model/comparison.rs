@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::place::{Pattern, Place};
-use crate::json::{self, Kind, Raw};
+use crate::json::{self, Raw};
 
 /// What a subset takes for a rejection, unless its section says.
 const REJECTIONS: [&str; 2] = ["error", "rejected"];
@@ -105,7 +105,7 @@ pub(crate) struct Rule {
     pub kind: RuleKind,
     /// Only where each of these siblings is expected to have this value, or one of this list.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    when: BTreeMap<String, Value>,
+    when: BTreeMap<String, Choice>,
     /// With `tolerance`: the largest difference.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub absolute: Option<f64>,
@@ -152,14 +152,23 @@ impl Rule {
 
     /// The expectation's siblings decide, so that an answer cannot choose the rule that it is judged by.
     fn is_chosen(&self, place: &Place<'_>) -> bool {
-        self.when.iter().all(|(name, wanted)| {
-            let choices = wanted.as_array().map_or(std::slice::from_ref(wanted), Vec::as_slice);
-            place.sibling(name).is_some_and(|sibling| {
-                choices.iter().any(|choice| match (choice, sibling.kind()) {
-                    (Value::String(word), Kind::String) => sibling.string().is_some_and(|own| own == *word),
-                    _ => json::equal(Raw::trusted(&choice.to_string()), sibling),
-                })
-            })
+        self.when
+            .iter()
+            .all(|(name, wanted)| place.sibling(name).is_some_and(|sibling| wanted.admits(sibling)))
+    }
+}
+
+/// A value, or a list of values of which any one will do.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Choice(Value);
+
+impl Choice {
+    pub fn admits(&self, value: Raw<'_>) -> bool {
+        self.0.as_array().map_or(std::slice::from_ref(&self.0), Vec::as_slice).iter().any(|choice| {
+            match choice {
+                Value::String(word) => value.string().is_some_and(|own| own == *word),
+                _ => value.check().is_ok() && json::equal(Raw::trusted(&choice.to_string()), value),
+            }
         })
     }
 }

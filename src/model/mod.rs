@@ -9,7 +9,7 @@ mod request;
 mod status;
 
 pub(crate) use self::{
-    comparison::{Comparison, Rule, RuleKind, Strictness},
+    comparison::{Choice, Comparison, Rule, RuleKind, Strictness},
     expectation::Expectation,
     name::endings,
     place::{Place, Token},

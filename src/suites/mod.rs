@@ -8,6 +8,7 @@ pub(crate) mod address;
 mod meshline;
 #[cfg(feature = "nps")]
 pub mod nps;
+mod public;
 
 /// The suites in this build.
 pub fn built_in() -> Vec<Suite> {
@@ -24,6 +25,8 @@ pub fn built_in() -> Vec<Suite> {
         meshline::suite(),
         #[cfg(feature = "nps")]
         nps::node::suite(),
+        // Last, so that the files of the others never wait for these layouts to be compiled.
+        public::suite(),
     ]
 }
 

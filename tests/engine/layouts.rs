@@ -168,3 +168,89 @@ fn a_refused_file_is_one_error() {
     assert_eq!(report.statuses(), ["error"]);
     report.assert("", "error", "groups are not covered; leave the file out");
 }
+
+#[test]
+fn declared_commentary_is_never_taken_for_cases() {
+    let section = "cases = '/*/*'\ninput = 'in'\nexpected = 'out'\ncommentary = ['../note']";
+    let case = json!({"in": 1, "out": 1});
+    let file =
+        json!({"$schema": "s", "shared": {"x": case}, "g": {"note": {"in": 1}, "a": case, "shared": case}});
+    let report = with_section(section, &file).run(&ECHO);
+    assert_eq!(report.names(), ["v.json::g::a", "v.json::g::shared"]);
+    assert_eq!(report.status, 0);
+    // A wildcard in commentary hides no case.
+    let section = "cases = '/*'\ninput = 'in'\nexpected = 'out'\ncommentary = ['../*']";
+    assert_eq!(with_section(section, &json!([{"in": 1, "out": 2}])).run(&ECHO).statuses(), ["fail"]);
+}
+
+#[test]
+fn a_case_with_only_the_input_that_names_it_is_no_comment() {
+    let section = "cases = '/*'\ncomments = true\nname = 'in'\ninput = 'in'\nexpected = 'out'";
+    let report = with_section(section, &json!([{"in": "a", "out": "a"}, {"in": "b"}])).run(&ECHO);
+    assert_eq!(report.statuses(), ["pass", "error"]);
+}
+
+#[test]
+fn a_constant_can_be_all_that_a_case_expects() {
+    let statuses = |expected: &str, file| {
+        let section = format!("cases = '/*'\ninput = 'in'\nexpected = {expected}");
+        with_section(&section, file).run(&ECHO).statuses().join(" ")
+    };
+    let file = json!([{"in": true}, {"in": false}]);
+    assert_eq!(statuses("{value = true}", &file), "pass fail");
+    let file = json!([{"in": {"ok": true}}, {"in": {"ok": false}}, {"in": {"ok": true}, "n": 1}]);
+    assert_eq!(statuses("[{value = true, as = 'ok', suffices = true}, 'n']", &file), "pass fail fail");
+    assert_eq!(statuses("[{value = true, as = 'ok'}, 'n']", &file), "error error fail");
+}
+
+#[test]
+fn keys_defaults_and_the_rest_of_a_case() {
+    let statuses = |section: &str, file| {
+        with_section(&format!("cases = '/*'\n{section}"), &file).run(&ECHO).statuses().join(" ")
+    };
+    assert_eq!(statuses("input = {key = '.'}\nexpected = '.'", json!({"a": "a", "b": "c"})), "pass fail");
+    let file = json!([{"id": "a", "in": {"x": 1, "y": 2}, "x": 1, "y": 2}, {"id": "b", "in": {"x": 1}, "x": 1, "y": 2}]);
+    assert_eq!(statuses("name = 'id'\ninput = 'in'\nexpected = '.'", file), "pass fail");
+    let section = "input = 'in'\nexpected = [{from = 'must', as = 'failed', default = false}]\n\
+                   also_accept = [[{from = 'can', as = 'failed', present = true}]]";
+    let (yes, no) = (json!({"failed": true}), json!({"failed": false}));
+    let file = json!([{"in": no}, {"in": yes}, {"in": yes, "must": true}, {"in": yes, "can": true}, {"in": {}, "can": true}]);
+    assert_eq!(statuses(section, file), "pass fail pass pass fail");
+}
+
+#[test]
+fn when_sorts_cases_into_sections_and_loses_neither_a_case_nor_a_field() {
+    let section = |title, kinds, field| {
+        format!(
+            "cases = '/*'\ntitle = '{title}'\nwhen = {{kind = {kinds}}}\ninput = 'in'\nexpected = '{field}'\n"
+        )
+    };
+    let sections = section("a", "['a', 1]", "a")
+        + "[[layouts.test.sections]]\noperation = 'echo'\n"
+        + &section("b", "'b'", "b");
+    let file = json!([
+        {"kind": "a", "in": 1, "a": 1}, {"kind": 1.0, "in": 1, "a": 2}, {"kind": "b", "in": 1, "b": 1},
+        {"kind": "b", "in": 1, "b": 1, "a": 2}, {"kind": "c", "in": 1, "a": 1}, {"in": 1, "a": 1},
+    ]);
+    let report = with_section(&sections, &file).run(&ECHO);
+    assert_eq!(report.statuses(), ["pass", "fail", "pass", "error", "error", "error"]);
+    report.assert("b::3", "error", "unclaimed field `a`").assert("/4", "error", "no section takes this case");
+}
+
+#[test]
+fn an_unclaimed_field_is_reported_once_with_a_count() {
+    let case = |n: usize| json!({"in": n, "out": n, "first": 0, (["second", "third"][n % 2]): 0});
+    let groups: Vec<_> =
+        (0..20).map(|n| json!({"level": 1, "tests": [case(2 * n), case(2 * n + 1)]})).collect();
+    let project = with_section("cases = '/*/tests/*'\ninput = 'in'\nexpected = 'out'", &json!(groups));
+    assert_eq!(project.run(&ECHO).statuses(), ["error"; 60]);
+    for command in [&["lint"][..], &["list"]] {
+        let finished = project.vecrun(command);
+        let text = finished.stdout + &finished.stderr;
+        assert_eq!(finished.status, 1);
+        for (name, count) in [("`level`", 20), ("`first`", 40), ("`second`", 20), ("`third`", 20)] {
+            let lines: Vec<_> = text.lines().filter(|line| line.contains(name)).collect();
+            assert!(lines.len() == 1 && lines[0].contains(&format!("{count} cases")), "{text}");
+        }
+    }
+}

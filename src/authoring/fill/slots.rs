@@ -139,7 +139,7 @@ pub(super) fn as_written(scope: &Scope<'_>, field: &Field, answer: Raw<'_>) -> O
             (None, Key::Position(position)) => Some(position.to_string()),
         };
     }
-    if field.any_of && answer.kind() == Kind::Array {
+    if field.tied || (field.any_of && answer.kind() == Kind::Array) {
         return Some(format!("[{}]", answer.compact()));
     }
     let word = field.map.iter().find(|(_, constant)| equal(Raw::trusted(constant), answer));

@@ -83,9 +83,17 @@ fn is_written(scope: &Scope<'_>, field: &Field) -> bool {
 
 /// Whether a case expects nothing of its own.
 fn is_blank(scope: &Scope<'_>, section: &Section) -> bool {
-    let is_own =
-        |field: &&Field| !field.keep_in_input && field.selector().is_some_and(|selector| selector.up == 0);
-    !section.expected.iter().filter(is_own).any(|field| is_written(scope, field))
+    !section.expected.iter().any(|field| !field.keep_in_input && is_own(field) && is_written(scope, field))
+}
+
+/// Whether a field lies in the case itself.
+fn is_own(field: &Field) -> bool {
+    field.selector().is_some_and(|selector| selector.up == 0)
+}
+
+/// Whether a field holds one value, and never a list of acceptable ones.
+fn is_plain(field: &Field) -> bool {
+    !field.any_of && !field.tied
 }
 
 /// One case as its author left it.
@@ -125,8 +133,17 @@ impl<'a> Draft<'a, '_> {
         for (position, field) in fields.iter().enumerate() {
             // Of several fields for one place, the last that is written counts.
             let rivals = |others: &'a [Field]| others.iter().filter(|other| other.target == field.target);
-            let is_overridden = rivals(&fields[position + 1..])
-                .any(|later| is_written(&self.scope, later) || !is_written(&self.scope, field));
+            let is_overridden = if is_written(&self.scope, field) {
+                rivals(&fields[position + 1..]).any(|later| is_written(&self.scope, later))
+            } else if is_plain(field) {
+                rivals(&fields[position + 1..]).any(|later| is_plain(later) || is_written(&self.scope, later))
+                    || rivals(&fields[..position])
+                        .any(|list| !is_plain(list) && is_written(&self.scope, list))
+            } else {
+                // One answer is written as one value, and as a list only where there is no other field.
+                rivals(fields).any(|other| is_plain(other) && is_own(other))
+                    || rivals(&fields[position + 1..]).next().is_some()
+            };
             if is_overridden {
                 continue;
             }

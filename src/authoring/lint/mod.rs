@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{CaseError, nearest, unread::InputSchemas};
 use crate::{
     base::parallel,
-    cases::{Case, NoRequest, layout::OperationName, resolve::Resolved},
+    cases::{Case, NoRequest, layout::OperationName, resolve::Resolved, unclaimed::Unclaimed},
     json::{Problem, Raw, Tree},
     judge,
     run::Project,
@@ -33,6 +33,8 @@ pub(crate) enum Rule {
 pub(crate) struct Finding {
     pub rule: Rule,
     pub fault: CaseError,
+    /// How many cases this stands for. An unclaimed field is one finding, however many have it.
+    pub cases: usize,
 }
 
 /// Every fault in `cases`, once each, in file order.
@@ -40,16 +42,24 @@ pub(crate) fn lint(project: &Project, cases: &[Case<'_>]) -> Vec<Finding> {
     let mut findings = misspelt_operations(project, cases);
     let schemas = InputSchemas::new(project);
     let mut questions = Vec::with_capacity(cases.len());
+    let mut unasked = Vec::new();
     parallel::each_in_order(
         cases,
         |case| (*case, inspect(project, &schemas, *case)),
         |(case, (found, question))| {
             findings.extend(found);
+            unasked.extend(Some(case).filter(|_| question.is_none()));
             questions.extend(question.map(|question| (question, case)));
         },
     );
-    findings
-        .extend(conflict::find(questions).into_iter().map(|fault| Finding { rule: Rule::Conflict, fault }));
+    findings.extend(conflict::find(questions).into_iter().map(|fault| Finding {
+        rule: Rule::Conflict,
+        fault,
+        cases: 1,
+    }));
+    for Unclaimed { case, error, cases } in Unclaimed::among(&unasked) {
+        findings.push(Finding { rule: Rule::Malformed, fault: CaseError::new(case, error), cases });
+    }
 
     fn identity(Finding { fault, .. }: &Finding) -> (&str, usize, usize, &str) {
         (&fault.location.path, fault.location.line, fault.location.column, &fault.message)
@@ -66,12 +76,14 @@ fn inspect(
     schemas: &InputSchemas<'_>,
     case: Case<'_>,
 ) -> (Vec<Finding>, Option<conflict::Question>) {
-    let finding = |rule, fault| Finding { rule, fault: CaseError::new(case, fault) };
+    let finding = |rule, fault| Finding { rule, fault: CaseError::new(case, fault), cases: 1 };
     let Resolved { request, input, expectation, idle_edits } = match case.resolve() {
         Ok(resolved) => resolved,
         Err(NoRequest::Disabled(_)) => return (Vec::new(), None),
         Err(NoRequest::Broken(faults)) => {
-            return (faults.into_iter().map(|fault| finding(Rule::Malformed, fault)).collect(), None);
+            let unclaimed: HashSet<_> = case.unclaimed().into_iter().map(|error| error.message).collect();
+            let others = faults.into_iter().filter(|fault| !unclaimed.contains(&fault.message));
+            return (others.map(|fault| finding(Rule::Malformed, fault)).collect(), None);
         }
     };
     let mut problems: Vec<_> = idle_edits.into_iter().map(|problem| (Rule::IdleEdit, problem)).collect();
@@ -124,7 +136,7 @@ fn misspelt_operations(project: &Project, cases: &[Case<'_>]) -> Vec<Finding> {
              implementation's `operations`"
         );
         let fault = case.error_at(&Problem::new(where_named(*case), message));
-        Some(Finding { rule: Rule::MisspeltOperation, fault: CaseError::new(*case, fault) })
+        Some(Finding { rule: Rule::MisspeltOperation, fault: CaseError::new(*case, fault), cases: 1 })
     };
     let unknown = cases.iter().filter_map(|case| {
         let operation = case.operation().filter(|operation| !known.contains(operation))?;

@@ -9,8 +9,10 @@ use crate::{
 /// Why a layout mentions a path.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Claim {
-    /// All of the value is input, expectation or commentary.
+    /// All of the value is input, expectation or the like.
     Value,
+    /// All of the value is commentary, even where a `*` would take it for cases.
+    Commentary,
     /// The value is a case of the section at this position.
     Slot(usize),
 }
@@ -36,7 +38,13 @@ impl Claims {
     fn below(paths: &[(&[Step], Claim)]) -> Self {
         let through = |name: Option<&str>| {
             let leads_there = |step: &Step| *step == Step::Each || step.name() == name;
-            let rests = paths.iter().filter_map(|(steps, claim)| {
+            let is_commentary = paths.iter().any(|(steps, claim)| {
+                matches!((steps, claim), ([step], Claim::Commentary) if name.is_some() && step.name() == name)
+            });
+            let paths = paths.iter().filter(|(steps, claim)| {
+                !(is_commentary && matches!((steps.first(), claim), (Some(Step::Each), Claim::Slot(_))))
+            });
+            let rests = paths.filter_map(|(steps, claim)| {
                 steps.split_first().filter(|(first, _)| leads_there(first)).map(|(_, rest)| (rest, *claim))
             });
             Self::below(&rests.collect::<Vec<_>>())
@@ -45,7 +53,7 @@ impl Claims {
         for (steps, claim) in paths {
             claims.cases_below |= !steps.is_empty() && matches!(claim, Claim::Slot(_));
             match (steps.first(), claim) {
-                (None, Claim::Value) => claims.whole = true,
+                (None, Claim::Value | Claim::Commentary) => claims.whole = true,
                 (None, Claim::Slot(section)) => claims.sections.push(*section),
                 (Some(Step::Each), _) => drop(claims.each.get_or_insert_with(|| Box::new(through(None)))),
                 (Some(step @ (Step::Name(name) | Step::Reference(name))), _) => {
@@ -68,6 +76,22 @@ impl Claims {
         }
     }
 
+    /// The claims at the end of one of the paths that these were made of.
+    pub(super) fn into_inner(mut self, steps: &[Step]) -> Option<Self> {
+        for step in steps {
+            self = match step.name() {
+                Some(name) => self.named.into_iter().find(|(known, _)| known == name)?.1,
+                None => *self.each?,
+            };
+        }
+        Some(self)
+    }
+
+    /// Whether the layout mentions this member by name.
+    pub fn names(&self, member: &str) -> bool {
+        self.named.iter().any(|(name, _)| name == member)
+    }
+
     /// The claims on one child of the value here.
     pub fn on(&self, child: Child<'_>) -> Option<&Self> {
         if self.named.is_empty() {
@@ -84,7 +108,10 @@ impl Claims {
         if advice.is_empty() {
             advice = "; the layout must declare it as input, expectation or commentary".to_owned();
         }
-        Problem::new(child.start(), format!("unclaimed {noun} `{name}`{advice}"))
+        Problem {
+            is_unclaimed: true,
+            ..Problem::new(child.start(), format!("unclaimed {noun} `{name}`{advice}"))
+        }
     }
 
     /// The error for a scalar where the layout reads members or items.

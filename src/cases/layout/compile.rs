@@ -26,9 +26,9 @@ impl Layout {
             claims.push((parse_pointer(pointer)?, Claim::Value));
         }
         for pointer in &layout.commentary {
-            claims.push((parse_pointer(pointer)?, Claim::Value));
+            claims.push((parse_pointer(pointer)?, Claim::Commentary));
         }
-        let mut sections = Vec::new();
+        let (mut sections, mut conditional) = (Vec::new(), Vec::new());
         for section in layout.sections {
             let context = format!("section `{}`", section.cases);
             let (section, selectors) =
@@ -36,9 +36,17 @@ impl Layout {
             claims.push((section.cases.clone(), Claim::Slot(sections.len())));
             // What only such a section read would go unchecked wherever it does not apply.
             if section.has.is_empty() {
-                claims.extend(
-                    selectors.iter().map(|selector| (selector.absolute(&section.cases), Claim::Value)),
-                );
+                let claim = |selector: &Selector| {
+                    let claim =
+                        if section.commentary.contains(selector) { Claim::Commentary } else { Claim::Value };
+                    (selector.absolute(&section.cases), claim)
+                };
+                let own: Vec<_> = selectors.iter().map(claim).collect();
+                if section.when.is_empty() {
+                    claims.extend(own)
+                } else {
+                    conditional.push((sections.len(), own))
+                }
             }
             sections.push(section);
         }
@@ -58,6 +66,11 @@ impl Layout {
                 |table: &Vec<Step>| sections.iter().all(|other| !overlap(table, &other.cases));
             claims.extend(tables.filter(holds_no_cases).map(|table| (table, Claim::Value)));
         }
+        for (position, own) in &conditional {
+            let section = &mut sections[*position];
+            section.own_claims = Claims::new(&[&claims[..], own].concat()).into_inner(&section.cases);
+        }
+        claims.extend(conditional.into_iter().flat_map(|(_, own)| own));
         let files = if layout.files.is_empty() { None } else { Some(glob_set(&layout.files)?) };
         let refusals = layout.refuse.into_iter().map(compile_refusal).collect::<Result<_, _>>()?;
         Ok(Self { name, conditions, files, refusals, sections, claims: Claims::new(&claims) })
@@ -95,6 +108,10 @@ fn compile_section(position: usize, written: written::Section) -> Result<(Sectio
             .unwrap_or_else(|| cases.iter().filter_map(Step::name).collect::<Vec<_>>().join("::")),
         cases,
         has: parser.conditions(&written.has)?,
+        when: (written.when.into_iter())
+            .map(|(text, wanted)| Ok((parser.single(&text)?, wanted)))
+            .collect::<Result<_, String>>()?,
+        own_claims: None,
         operation: match (written.operation, written.operation_from) {
             (Some(name), None) => OperationName::Fixed(name),
             (None, Some(selector)) => OperationName::From(parser.single(&selector)?),
@@ -242,6 +259,12 @@ impl Parser {
             |from, target| written::Field { from: Some(from), target, ..written::Field::default() };
         let written = match fields {
             Fields::Whole(from) => vec![TextOr::Table(selecting(from, Some(String::new())))],
+            Fields::One(field) => {
+                vec![TextOr::Table(written::Field {
+                    target: field.target.or_else(|| Some(String::new())),
+                    ..*field
+                })]
+            }
             Fields::List(fields) => fields,
         };
         let mut fields = Vec::new();
@@ -264,10 +287,16 @@ impl Parser {
     }
 
     fn field(&mut self, field: written::Field, prefix: &str) -> Result<Field, String> {
+        if field.suffices && field.value.is_none() {
+            return Err("`suffices` needs `value`".to_owned());
+        }
         let (source, steps) = match (&field.from, field.value, field.key, &field.target) {
             (Some(from), None, None, _) => {
                 let selector = self.selector(from)?;
                 (Source::Selected(selector.clone()), selector.steps)
+            }
+            (None, Some(value), None, Some(_)) if field.suffices => {
+                (Source::Implied(value.to_string()), Vec::new())
             }
             (None, Some(value), None, Some(_)) => (Source::Constant(value.to_string()), Vec::new()),
             (None, None, Some(key), Some(_)) => match Selector::parse(&key, self.depth)? {

@@ -13,7 +13,7 @@ pub(crate) use self::{
     claims::Claims,
     selector::{REFERENCE_SUFFIX, Selector, Step, values_at},
 };
-use crate::model::Comparison;
+use crate::model::{Choice, Comparison};
 
 /// A layout that has been checked, with its selectors parsed.
 #[derive(Debug)]
@@ -45,6 +45,10 @@ pub(crate) struct Section {
     pub title: String,
     /// What a case must have for this section to apply to it.
     pub has: Vec<Selector>,
+    /// The values that a case must hold for this section to take it.
+    pub when: Vec<(Selector, Choice)>,
+    /// With `when`: the claims on a case, without those of the sections that may not take it.
+    pub own_claims: Option<Claims>,
     pub operation: OperationName,
     pub name: Vec<Selector>,
     pub unique_names: bool,

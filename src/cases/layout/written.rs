@@ -9,7 +9,7 @@ use serde_untagged::UntaggedEnumVisitor;
 
 use crate::{
     base::{TextOr, TextOrList},
-    model::{Rule, Strictness},
+    model::{Choice, Rule, Strictness},
 };
 
 /// How to read one kind of vector file.
@@ -58,6 +58,9 @@ pub(crate) struct Section {
     /// Selectors that must all find a value, for a section that adds a check to the cases of another.
     #[serde(default)]
     pub has: Vec<String>,
+    /// Selectors, and the value or values that a case must hold there for this section to take it.
+    #[serde(default)]
+    pub when: BTreeMap<String, Choice>,
     /// The operation that the cases need.
     pub operation: Option<String>,
     /// Selector of the string that names the operation.
@@ -108,11 +111,12 @@ pub(crate) struct Section {
     pub edits: Vec<Edit>,
 }
 
-/// A selector of the whole value, or the fields of an object.
+/// A selector of the whole value, one field that is the whole value, or the fields of an object.
 #[derive(Debug, JsonSchema)]
 #[serde(untagged)]
 pub(crate) enum Fields {
     Whole(String),
+    One(Box<Field>),
     List(Vec<TextOr<Field>>),
 }
 
@@ -124,6 +128,9 @@ pub(crate) struct Field {
     pub from: Option<String>,
     /// A constant, in place of `from`.
     pub value: Option<Value>,
+    /// With `value`: a case that has none of the other fields expects just this.
+    #[serde(default)]
+    pub suffices: bool,
     /// In place of `from`: the member name of the case (`.`) or of a value around it (`..`).
     pub key: Option<String>,
     /// What the field is where the case lacks it.
@@ -179,6 +186,7 @@ impl<'de> Deserialize<'de> for Fields {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         UntaggedEnumVisitor::new()
             .string(|text| Ok(Self::Whole(text.to_owned())))
+            .map(|table| table.deserialize().map(Self::One))
             .seq(|list| list.deserialize().map(Self::List))
             .deserialize(deserializer)
     }

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use self::assemble::Assembler;
 pub(crate) use self::scope::{Found, Scope};
 use crate::{
-    cases::layout::{Claims, Field, Section, Step},
+    cases::layout::{Claims, Field, Section, Source, Step},
     json::{self, Kind, Problem, Raw, Tree},
     model::{Comparison, Expectation, Request},
 };
@@ -48,19 +48,7 @@ pub(crate) fn resolve<'a>(
     claims: &Claims,
     operation: &'a str,
 ) -> Result<Resolved<'a>, Unresolved<'a>> {
-    // Before any check: a file may disable a case just because it is not well formed.
-    if let Some(reason) = disabled(scope, section)? {
-        return Err(Unresolved::Disabled(reason));
-    }
-    let fields = scope.checked_fields()?;
-    if !scope.case.is_container() && !claims.whole {
-        return Err(Claims::not_a_container(scope.case).into());
-    }
-    let mut unclaimed = Vec::new();
-    claims.check(fields.iter().copied(), &mut unclaimed);
-    if !unclaimed.is_empty() {
-        return Err(Unresolved::Broken(unclaimed));
-    }
+    check(scope, section, claims)?;
 
     // Nothing reads commentary, but a reference in it must lead somewhere all the same.
     let is_reference = |step: &Step| matches!(step, Step::Reference(_));
@@ -100,9 +88,15 @@ pub(crate) fn resolve<'a>(
         Ok(Expectation { value, alternatives, tied, comparison })
     } else {
         let wanted = names(&section.expected);
+        let has_constant = section.expected.iter().any(|field| matches!(field.source, Source::Constant(_)));
+        let advice = if has_constant {
+            "; if the layout's constant is all that it expects, give that `suffices = true`"
+        } else {
+            ""
+        };
         Err(Problem::new(
             scope.case,
-            format!("empty expectation: write {wanted}, or have `vecrun fill` do it"),
+            format!("empty expectation: write {wanted}, or have `vecrun fill` do it{advice}"),
         ))
     };
     Ok(Resolved {
@@ -111,6 +105,24 @@ pub(crate) fn resolve<'a>(
         expectation,
         idle_edits,
     })
+}
+
+/// Refuses a case that is disabled, is not well formed, or holds something that `claims` do not cover.
+pub(crate) fn check<'a>(scope: &Scope<'a>, section: &Section, claims: &Claims) -> Result<(), Unresolved<'a>> {
+    // Before any check: a file may disable a case just because it is not well formed.
+    if let Some(reason) = disabled(scope, section)? {
+        return Err(Unresolved::Disabled(reason));
+    }
+    let fields = scope.checked_fields()?;
+    if !scope.case.is_container() && !claims.whole {
+        return Err(Claims::not_a_container(scope.case).into());
+    }
+    let mut unclaimed = Vec::new();
+    claims.check(fields.iter().copied(), &mut unclaimed);
+    if !unclaimed.is_empty() {
+        return Err(Unresolved::Broken(unclaimed));
+    }
+    Ok(())
 }
 
 /// How the case is compared, which is known even if it expects nothing yet.

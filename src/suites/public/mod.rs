@@ -1,0 +1,18 @@
+//! Layouts for other projects' test suites. docs/public-suites.md lists what each asks and expects.
+
+use crate::Suite;
+
+/// One document a suite, so that a file has only those compiled that come before its own.
+const LAYOUTS: &[&str] = &[
+    include_str!("json-patch.toml"),
+    include_str!("json-schema.toml"),
+    include_str!("jsonpath.toml"),
+    include_str!("mustache.toml"),
+    include_str!("rlp.toml"),
+    include_str!("structured-fields.toml"),
+    include_str!("wpt-url.toml"),
+];
+
+pub(super) fn suite() -> Suite {
+    LAYOUTS.iter().copied().fold(Suite::new("public"), Suite::layouts)
+}
