@@ -6,6 +6,8 @@ use std::{
     env,
     fs::{self, File},
     process::{Command, ExitCode},
+    thread,
+    time::Duration,
 };
 
 use common::{Finished, Project, shell_adapter, vector_file};
@@ -21,7 +23,14 @@ fn main() -> ExitCode {
     match env::var(ROLE).as_deref() {
         Ok("evaluator") => return Harness::new().operation(Operation::new("echo", echo)).run(),
         Ok("closures") => {
-            return Harness::new().implementation(Closures::new("mine").operation("echo", echo)).run();
+            let mine = Closures::new("mine").operation("echo", echo).operation("recurse", |n| Ok(recurse(n)));
+            let mine = mine.operation("hang", |path: String| {
+                fs::write(path, "")?;
+                thread::sleep(Duration::MAX);
+                Ok(())
+            });
+            let other = Operation::new("other", echo);
+            return Harness::new().operation(other).implementation(mine).run();
         }
         Ok(_) => return Harness::new().run(),
         Err(_) => {}
@@ -35,6 +44,13 @@ fn main() -> ExitCode {
         ("no_vectors_is_a_failure", no_vectors_is_a_failure),
         ("nextest_cases_need_only_the_listing", nextest_cases_need_only_the_listing),
         ("a_case_that_nextest_cannot_find_fails", a_case_that_nextest_cannot_find_fails),
+        ("it_takes_what_libtest_takes", it_takes_what_libtest_takes),
+        ("closures_can_be_accepted", closures_can_be_accepted),
+        ("an_unaccounted_skip_fails_under_nextest_too", an_unaccounted_skip_fails_under_nextest_too),
+        #[cfg(unix)]
+        ("a_stack_overflow_names_its_case", a_stack_overflow_names_its_case),
+        #[cfg(unix)]
+        ("one_signal_ends_a_closure_that_hangs", one_signal_ends_a_closure_that_hangs),
         #[cfg(unix)]
         ("listing_starts_no_adapter_and_a_run_only_one", listing_starts_no_adapter_and_a_run_only_one),
     ];
@@ -188,4 +204,68 @@ fn listing_starts_no_adapter_and_a_run_only_one() {
     assert!(!project.path("starts").exists());
     test(&project, "configured", &[]).assert(101, "1 passed; 1 failed");
     assert_eq!(project.read("starts"), "\n");
+}
+
+fn it_takes_what_libtest_takes() {
+    let vectors = ["a1", "a2", "b", "c"].map(|id| (id, json!(1), json!(1)));
+    let project = Project::new().with("vectors/v.json", vector_file("echo", &vectors));
+    test(&project, "evaluator", &["--no-capture", "::a", "--test-threads", "1", "::b", "--skip", "a2"])
+        .assert(0, "2 passed; 0 failed; 0 ignored; 0 measured; 2 filtered out");
+    test(&project, "evaluator", &["--exact", "vectors/v.json::b", "vectors/v.json::c", "::a1"])
+        .assert(0, "2 passed");
+
+    project
+        .write("runner.toml", "implementations.a.command = 'sh a.sh'\nimplementations.b.command = 'sh a.sh'");
+    project.write("a.sh", format!("echo in >> log\n{}echo out >> log", shell_adapter("reply 1")));
+    if cfg!(unix) {
+        Finished::of(target(&project, "configured", &[]).env("RUST_TEST_THREADS", "1")).assert(0, "8 passed");
+        assert_eq!(project.read("log"), "in\nout\nin\nout\n");
+    }
+}
+
+fn closures_can_be_accepted() {
+    let project = right_and_wrong();
+    Finished::of(target(&project, "closures", &[]).env("VECRUN_ACCEPT", "a bug")).assert(0, "1 new entry");
+    test(&project, "closures", &[]).assert(0, "known_failure: a bug");
+}
+
+fn an_unaccounted_skip_fails_under_nextest_too() {
+    let nextest = |project: &Project, arguments: &[&str]| {
+        Finished::of(target(project, "closures", arguments).env("NEXTEST", "1"))
+    };
+    let project = right_and_wrong().with("vectors/w.json", vector_file("ecko", &[("o", json!(1), json!(1))]));
+    assert_eq!(nextest(&project, &["--list", "--ignored"]).stdout, "");
+    nextest(&project, &["--exact", "mine::vectors/w.json::o"]).assert(101, "knows the operation `ecko`");
+
+    let idle = Project::new().with("vectors/w.json", vector_file("other", &[("o", json!(1), json!(1))]));
+    nextest(&idle, &["--list"]).assert(0, "mine::runner.toml::anything checked: test");
+    nextest(&idle, &["--exact", "mine::runner.toml::anything checked"]).assert(101, "nothing is checked");
+}
+
+fn recurse(depth: u64) -> u64 {
+    if depth == 0 { 0 } else { std::hint::black_box(recurse(depth - 1)) + 1 }
+}
+
+#[cfg(unix)]
+fn a_stack_overflow_names_its_case() {
+    let vectors =
+        [("shallow", json!(1), json!(1)), ("deep", json!(u64::MAX), json!(0)), ("last", json!(2), json!(2))];
+    let project = Project::new().with("vectors/v.json", vector_file("recurse", &vectors));
+    let output = target(&project, "closures", &[]).output().unwrap();
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(!output.status.success() && stderr.trim_end().ends_with("ran vectors/v.json::deep"), "{stderr}");
+    assert_eq!(test(&project, "closures", &["--skip", "deep"]).stderr, "");
+}
+
+#[cfg(unix)]
+fn one_signal_ends_a_closure_that_hangs() {
+    let project = Project::new()
+        .with("runner.toml", "implementations.mine.timeout = 600")
+        .with("vectors/v.json", vector_file("hang", &[("a", json!("started"), json!(null))]));
+    let run = target(&project, "closures", &[]).stdout(std::process::Stdio::piped()).spawn().unwrap();
+    while !project.path("started").exists() {
+        thread::sleep(Duration::from_millis(10));
+    }
+    Command::new("sh").args(["-c", &format!("kill -s INT {}", run.id())]).status().unwrap();
+    assert!(String::from_utf8_lossy(&run.wait_with_output().unwrap().stdout).contains("interrupted"));
 }

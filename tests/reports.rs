@@ -194,10 +194,12 @@ fn junit_counts_agree_with_its_elements() {
 fn a_run_that_checked_nothing_looks_failed_in_every_format() {
     let project = project_of(2);
     record(&project, "none", |_| json!({"unsupported": "not yet"}));
+    project.write("k.toml", "known_failures = [{operation = 'echo', expect = 'skip', reason = 'not yet'}]");
     for format in ["text", "junit", "markdown", "html"] {
-        vecrun(&project, &format!("run --answers none --format {format}")).assert(1, "nothing was checked");
+        vecrun(&project, &format!("run --answers none --known-failures k.toml --format {format}"))
+            .assert(1, "nothing was checked");
     }
-    vecrun(&project, "run --answers none --output none.json");
+    vecrun(&project, "run --answers none --known-failures k.toml --output none.json");
     let elements = elements(&vecrun(&project, "report none.json --format junit").assert(1, "").stdout);
     assert_eq!(elements[0].1["errors"], "1");
     assert!(elements.iter().any(|(name, _)| name == "error"));

@@ -3,7 +3,6 @@
 pub(crate) mod explore;
 pub(crate) mod fill;
 pub(crate) mod lint;
-mod unread;
 
 use std::fmt;
 
@@ -38,17 +37,4 @@ impl fmt::Display for CaseError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}: {}", self.location, self.message)
     }
-}
-
-/// The nearest of `known` that is at most `slips` letters from `name`, whatever their case and separators.
-fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>, slips: usize) -> Option<&'a str> {
-    let spelling = |name: &str| name.to_ascii_lowercase().replace(['_', '-'], "");
-    let name = spelling(name);
-    (known.into_iter())
-        .map(|candidate| (spelling(candidate), candidate))
-        .filter(|(spelt, _)| spelt.len().abs_diff(name.len()) <= slips)
-        .map(|(spelt, candidate)| (strsim::damerau_levenshtein(&name, &spelt), candidate))
-        .filter(|(distance, _)| *distance <= slips)
-        .min()
-        .map(|(_, candidate)| candidate)
 }

@@ -90,3 +90,20 @@ pub(crate) fn glob_set(globs: &[String]) -> Result<GlobSet, String> {
 pub(crate) fn glob_matches(globs: &GlobSet, label: &str) -> bool {
     globs.is_match(label) || label.match_indices('/').any(|(at, _)| globs.is_match(&label[at + 1..]))
 }
+
+/// Replaces a file whole or not at all, with what `produce` writes.
+#[cfg(feature = "accept")]
+pub(crate) fn replace(path: &Path, produce: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    // Writing through a link keeps the link.
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    std::fs::create_dir_all(folder)?;
+    // Made as any file is, so that it gets the usual permissions and not a temporary file's.
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    if let Ok(metadata) = path.metadata() {
+        draft.as_file().set_permissions(metadata.permissions())?;
+    }
+    produce(draft.as_file_mut())?;
+    draft.as_file().sync_all()?;
+    draft.persist(&path).map(drop).map_err(|error| error.error)
+}

@@ -1,12 +1,7 @@
 //! Work spread over threads, with results in order.
 
 use std::{
-    collections::BTreeMap,
-    sync::{
-        LazyLock,
-        atomic::{AtomicUsize, Ordering},
-        mpsc,
-    },
+    sync::{LazyLock, Mutex, mpsc},
     thread,
 };
 
@@ -29,39 +24,36 @@ pub fn each_in_order<'a, T: Sync, R: Send>(
 }
 
 /// Runs `work` on each item, and gives `deliver` each result as soon as those before it are done.
-pub fn in_order<'a, T: Sync, R: Send>(
-    items: &'a [T],
+///
+/// An item is taken only when a worker is free, and workers wait rather than run far ahead of `deliver`.
+pub fn in_order<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T, IntoIter: Send>,
     workers: usize,
-    work: impl Fn(&'a T) -> R + Sync,
+    work: impl Fn(T) -> R + Sync,
     mut deliver: impl FnMut(R),
 ) {
-    let workers = workers.min(items.len());
+    let items = items.into_iter();
+    let workers = workers.min(items.size_hint().1.unwrap_or(usize::MAX));
     if workers <= 1 {
-        return items.iter().map(work).for_each(deliver);
+        return items.map(work).for_each(deliver);
     }
-    let next = AtomicUsize::new(0);
-    let (sender, results) = mpsc::sync_channel(workers * 16);
+    let items = Mutex::new(items);
+    let (queue, promised) = mpsc::sync_channel(workers * 16);
     thread::scope(|scope| {
-        for sender in vec![sender; workers] {
-            let (next, work) = (&next, &work);
+        for queue in vec![queue; workers] {
+            let (items, work) = (&items, &work);
+            let take = move || {
+                // Holding the lock keeps the queue in the order of the items.
+                let mut items = items.lock().ok()?;
+                let (item, (sender, result)) = (items.next()?, mpsc::sync_channel(1));
+                queue.send(result).ok().map(|()| (item, sender))
+            };
             scope.spawn(move || {
-                loop {
-                    let position = next.fetch_add(1, Ordering::Relaxed);
-                    let Some(item) = items.get(position) else { break };
-                    if sender.send((position, work(item))).is_err() {
-                        break;
-                    }
+                while let Some((item, sender)) = take() {
+                    sender.send(work(item)).ok();
                 }
             });
         }
-        let mut early = BTreeMap::new();
-        let mut due = 0;
-        for (position, result) in results {
-            early.insert(position, result);
-            while let Some(result) = early.remove(&due) {
-                deliver(result);
-                due += 1;
-            }
-        }
+        promised.into_iter().map_while(|result| result.recv().ok()).for_each(&mut deliver);
     });
 }

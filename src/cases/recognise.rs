@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::OnceLock};
 
 use serde::Deserialize;
 
-use super::layout::{Layout, values_at, written};
+use super::layout::{Layout, OperationName, values_at, written};
 use crate::{
     base::files::glob_matches,
     json::{self, Document, Raw},
@@ -37,6 +37,23 @@ impl Layouts {
         Ok(Self { configured: compile(configured)?, of_suites: of_suites.collect() })
     }
 
+    /// Whether a section of a suite's layout names `operation`.
+    pub fn suites_name(&self, operation: &str) -> bool {
+        let names = |layouts: &Vec<Layout>| {
+            let mut sections = layouts.iter().flat_map(|layout| &layout.sections);
+            sections
+                .any(|section| matches!(&section.operation, OperationName::Fixed(name) if name == operation))
+        };
+        self.of_each_suite().flatten().any(names)
+    }
+
+    fn of_each_suite(&self) -> impl Iterator<Item = &Compiled> {
+        self.of_suites.iter().map(|(text, compiled)| {
+            let read = || toml::from_str::<SuiteDocument>(text).map_err(|error| error.to_string());
+            compiled.get_or_init(|| compile(read()?.layouts))
+        })
+    }
+
     /// The one layout that claims a file, or why there is none.
     pub(super) fn of(&self, label: &str, document: &Document) -> Result<&Layout, String> {
         let claims = |layout: &&Layout| {
@@ -57,9 +74,7 @@ impl Layouts {
             (None, _) => {}
         }
         let mut tried: Vec<_> = self.configured.iter().map(|layout| layout.name.as_str()).collect();
-        for (text, compiled) in &self.of_suites {
-            let read = || toml::from_str::<SuiteDocument>(text).map_err(|error| error.to_string());
-            let layouts = compiled.get_or_init(|| compile(read()?.layouts));
+        for layouts in self.of_each_suite() {
             let layouts = layouts.as_ref().map_err(|cause| format!("a suite's layout is wrong: {cause}"))?;
             if let Some(layout) = layouts.iter().find(claims) {
                 return Ok(layout);

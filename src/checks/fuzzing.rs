@@ -8,7 +8,7 @@ use crate::{
     implementation::protocol,
     json::{self, Raw},
     judge,
-    model::Outcome,
+    model::{Answer, Outcome},
     report::text,
     run::{Detail, ImplementationUnderTest, Options, Project, REFERENCE, Run, config::Config},
 };
@@ -30,7 +30,9 @@ pub fn layout(text: &str) {
 
 /// Reads an adapter's reply, and holds what the engine makes of its output against serde_json.
 pub fn reply(line: &str) {
-    let Ok((_, Outcome::Output(output))) = protocol::parse_reply(line) else { return };
+    let Ok((_, Answer { outcome: Outcome::Output(output), .. })) = protocol::parse_reply(line) else {
+        return;
+    };
     let Ok(output) = judge::checked(&output) else { return };
     assert_eq!(output.checked_children().unwrap(), output.children().collect::<Vec<_>>());
     let meaning = |text: &str| serde_json::from_str::<serde_json::Value>(text).ok();
@@ -57,7 +59,7 @@ fn run(layouts: &Layouts, bytes: &[u8]) {
     for resolved in plan.cases().filter_map(|case| case.resolve().ok()) {
         Raw::parse(&resolved.request.input).unwrap();
     }
-    let tested = ImplementationUnderTest::named(&PROJECT, REFERENCE, &[]).unwrap();
+    let tested = ImplementationUnderTest::named(&PROJECT, REFERENCE).unwrap();
     let options = Options { most_workers: Some(1), ..Options::all(Detail::Full) };
     Run::new(&PROJECT, &plan, [&tested])
         .execute(&options, |result| assert!(!text::explain(&result).concat().contains(char::is_control)));

@@ -56,7 +56,7 @@ fn statuses(
     plan: &Plan<'_>,
     selects: impl Fn(&str) -> bool + Sync,
 ) -> Vec<(String, Status)> {
-    let tested = ImplementationUnderTest::named(project, REFERENCE, &[]).unwrap();
+    let tested = ImplementationUnderTest::named(project, REFERENCE).unwrap();
     let options = Options { selects: &|_, case| selects(case.name()), ..Options::all(Detail::Brief) };
     let mut statuses = Vec::new();
     Run::new(project, plan, [&tested])

@@ -1,6 +1,9 @@
 //! Arguments that several commands share: which cases, and which implementations.
 
-use std::path::{Path, PathBuf};
+use std::{
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
 
 use clap::{Args, ValueEnum};
 
@@ -34,7 +37,8 @@ pub(super) struct ProjectArguments {
 
 impl ProjectArguments {
     pub fn open(&self, context: &Context) -> Result<Project, Failure> {
-        let overrides = Overrides { config: self.config.clone(), exclude: self.exclude.clone() };
+        let overrides =
+            Overrides { config: self.config.clone(), exclude: self.exclude.clone(), ..Overrides::default() };
         Ok(Project::open(context.suites.clone(), overrides)?)
     }
 }
@@ -74,6 +78,16 @@ impl Selection {
         }
         let names: Vec<_> = self.filters.iter().filter(|_| self.exact).map(String::as_str).collect();
         Ok(project.load_for(&paths, &names, hashing))
+    }
+
+    /// Whether this is all that a plain run of the project selects.
+    pub fn is_whole(&self, project: &Project) -> bool {
+        let labels =
+            |paths: &[PathBuf]| paths.iter().map(|path| project.finder.root.label(path)).collect::<Vec<_>>();
+        (self.paths.is_empty() || labels(&self.paths) == labels(&project.configured_paths()))
+            && [&self.filters, &self.skips, &self.tags, &self.project.exclude]
+                .iter()
+                .all(|list| list.is_empty())
     }
 
     pub fn includes(&self, case: Case<'_>) -> bool {
@@ -141,6 +155,12 @@ pub(super) struct Implementations {
     /// The longest wait for an adapter's next reply [default: 10]
     #[arg(long, value_name = "SECONDS")]
     pub timeout: Option<Seconds>,
+    /// How much longer an adapter's first reply may take [default: 30]
+    #[arg(long, value_name = "SECONDS")]
+    pub start_timeout: Option<Seconds>,
+    /// Processes for each adapter; with 1, nothing at all runs at once [default: 1 for each, side by side]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
     /// The known failures of --impl-cmd or --answers
     #[arg(long, value_name = "FILE")]
     pub known_failures: Option<PathBuf>,
@@ -172,14 +192,16 @@ impl Implementations {
         }
         for config in project.config.implementations.values_mut() {
             config.timeout = self.timeout.or(config.timeout);
+            config.start_timeout = self.start_timeout.or(config.start_timeout);
+            config.jobs = self.jobs.or(config.jobs);
         }
+        project.config.jobs = self.jobs.or(project.config.jobs);
+        project.wants_reference |= !self.is_empty();
         let mut chosen = Vec::new();
-        for name in if self.is_empty() {
-            ImplementationUnderTest::default_names(project, &[])
-        } else {
-            self.names.clone()
-        } {
-            let tested = ImplementationUnderTest::named(project, &name, &[])?;
+        for name in
+            if self.is_empty() { ImplementationUnderTest::default_names(project) } else { self.names.clone() }
+        {
+            let tested = ImplementationUnderTest::named(project, &name)?;
             let is_implied = tested.is_reference() && project.config.implementations.is_empty();
             chosen.push(Chosen {
                 tested,
@@ -190,16 +212,14 @@ impl Implementations {
         for command in &self.commands {
             let config =
                 ImplementationConfig { command: Some(TextOrList::Text(command.clone())), ..self.settings()? };
-            let tested =
-                ImplementationUnderTest::new(project, titles.next().unwrap_or(command), &config, Vec::new())?;
+            let tested = ImplementationUnderTest::new(project, titles.next().unwrap_or(command), &config)?;
             chosen.push(Chosen { tested, arguments: self.repeat(option("impl-cmd", command)) });
         }
         for path in &self.answers {
             let config =
                 ImplementationConfig { answers: Some(std::path::absolute(path)?), ..self.settings()? };
             let path = path.display().to_string();
-            let tested =
-                ImplementationUnderTest::new(project, titles.next().unwrap_or(&path), &config, Vec::new())?;
+            let tested = ImplementationUnderTest::new(project, titles.next().unwrap_or(&path), &config)?;
             chosen.push(Chosen { tested, arguments: self.repeat(option("answers", &path)) });
         }
         for (position, Chosen { tested, .. }) in chosen.iter().enumerate() {
@@ -207,8 +227,10 @@ impl Implementations {
                 return Err(Failure::Usage(format!("the implementation `{}` is given twice", tested.name)));
             }
         }
-        let timeout = self.timeout.map(|seconds| option("timeout", &seconds.0.as_secs_f64().to_string()));
-        chosen.iter_mut().for_each(|chosen| chosen.arguments.extend(timeout.clone()));
+        for (name, seconds) in [("timeout", self.timeout), ("start-timeout", self.start_timeout)] {
+            let repeated = seconds.map(|seconds| option(name, &seconds.0.as_secs_f64().to_string()));
+            chosen.iter_mut().for_each(|chosen| chosen.arguments.extend(repeated.clone()));
+        }
         Ok(chosen)
     }
 
@@ -218,6 +240,7 @@ impl Implementations {
         Ok(ImplementationConfig {
             folder: Some(std::path::absolute(Path::new("."))?),
             timeout: self.timeout,
+            start_timeout: self.start_timeout,
             random_signatures: self.random_signatures,
             known_failures: list.iter().map(|path| TextOr::Text(path.display().to_string())).collect(),
             ..ImplementationConfig::default()

@@ -41,7 +41,7 @@ impl OpenProject {
 
     /// Fails unless the implementation exists and is well configured.
     pub fn check(&self, name: &str) -> Result<(), Failure> {
-        Ok(ImplementationUnderTest::named(&self.0, name, &[]).map(drop)?)
+        Ok(ImplementationUnderTest::named(&self.0, name).map(drop)?)
     }
 
     /// Runs the vectors embedded in `suite` whose names `selects` takes, and prints the text report.
@@ -54,13 +54,17 @@ impl OpenProject {
         selects: impl Fn(&str) -> bool + Sync,
     ) -> Result<Vec<CaseResult>, Failure> {
         self.0.keep_only_suites()?;
-        let tested = ImplementationUnderTest::named(&self.0, implementation, &[])?;
+        let tested = ImplementationUnderTest::named(&self.0, implementation)?;
         let plan = self.0.load(&[format!("suite:{suite}").into()], Hashing::Skip);
         let count = plan.cases().filter(|case| selects(case.name())).count();
         let mut terminal = Terminal::new(count).with_text(std::slice::from_ref(&tested.name));
         let (mut results, mut summary) = (Vec::new(), Summary::default());
         interrupt::listen();
-        let options = Options { selects: &|_, case| selects(case.name()), ..Options::all(Detail::Brief) };
+        let options = Options {
+            selects: &|_, case| selects(case.name()),
+            allows_skips: true,
+            ..Options::all(Detail::Brief)
+        };
         Run::new(&self.0, &plan, [&tested]).execute(&options, |result| {
             summary.add(result.status);
             terminal.add(&result);

@@ -114,7 +114,7 @@ fn pair(
         return Err(Failure::Usage("recorded answers cannot answer new inputs; give an adapter".into()));
     }
     if matches!(&under_test[..], [only] if !only.is_reference()) {
-        under_test.insert(0, ImplementationUnderTest::named(project, REFERENCE, &[])?);
+        under_test.insert(0, ImplementationUnderTest::named(project, REFERENCE)?);
     }
     let message =
         "choose one implementation to hold against the reference, or two, with --impl or --impl-cmd";

@@ -114,7 +114,7 @@ fn answerer(
     project: &mut Project,
 ) -> Result<ImplementationUnderTest, Failure> {
     if implementations.is_empty() {
-        return Ok(ImplementationUnderTest::named(project, REFERENCE, &[])?);
+        return Ok(ImplementationUnderTest::named(project, REFERENCE)?);
     }
     match <[_; 1]>::try_from(implementations.choose(project)?) {
         Ok([chosen]) => Ok(chosen.tested),

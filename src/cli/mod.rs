@@ -1,5 +1,6 @@
 //! The `vecrun` command: arguments in, library calls, text out.
 
+mod accept;
 mod arguments;
 mod context;
 mod explore;
@@ -38,6 +39,8 @@ const EXIT_STATUS: &str = "Exit status: 0 when nothing failed and something was 
 enum Command {
     /// Run vectors and report each verdict
     Run(run::Arguments),
+    /// Record a run's failures, errors and skips as known
+    Accept(accept::Arguments),
     /// Print the name of each case
     List(list::Arguments),
     /// Print one case with its references resolved, and its answer
@@ -162,6 +165,7 @@ impl Program {
         }
         match Command::from_arg_matches(matches).unwrap_or_else(|error| error.exit()) {
             Command::Run(arguments) => run::run(&arguments, context),
+            Command::Accept(arguments) => accept::run(&arguments, context),
             Command::List(arguments) => list::run(&arguments, context),
             Command::Show(arguments) => show::run(&arguments, context),
             Command::Requests(arguments) => requests::run(&arguments, context),

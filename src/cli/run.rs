@@ -25,21 +25,25 @@ pub(super) struct Arguments {
     /// Run only the Kth of N equal parts; `vecrun report` joins their JSON reports
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
+    /// Stop at the first case that fails the run; the report ends with it
+    #[arg(long)]
+    fail_fast: bool,
     #[command(flatten)]
     implementations: Implementations,
 }
 
 pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, Failure> {
-    let Arguments { selection, publishing, shard, implementations } = arguments;
+    let Arguments { selection, publishing, shard, fail_fast, implementations } = arguments;
     let mut project = selection.project.open(context)?;
     let chosen = implementations.choose(&mut project)?;
     let plan = selection.load(&project, publishing.hashing())?;
+    project.refuse_foreign(&plan)?;
     publishing.protect(&selection.paths)?;
 
     let selected = plan.cases().filter(|case| selection.includes(*case));
     let mut run = Run::new(&project, &plan, chosen.iter().map(|chosen| &chosen.tested));
     if !selection.exact || selected.clone().next().is_none() {
-        run = run.with_unused_entries();
+        run = run.with_unused_entries(&selection.paths);
     }
     selection.require_matches(run.cases().map(|(_, case)| case))?;
     let mut report = Report::new(&plan, chosen.iter().map(|chosen| chosen.tested.name.clone()).collect());
@@ -50,6 +54,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
     let options = Options {
         selects: &|_, case| selection.includes(case),
         shard: shard.as_ref(),
+        fails_fast: *fail_fast,
         rerun: &|tested, case| {
             let chosen = chosen.iter().find(|chosen| chosen.tested.name == tested.name)?;
             rerun_command(context, selection, chosen, case)

@@ -69,6 +69,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
         None => arguments.paths.clone(),
     };
     let plan = Selection { paths, ..Selection::default() }.load(&project, Hashing::Skip)?;
+    project.refuse_foreign(&plan)?;
     let case = find(&plan, &arguments.case)?;
     let mut resolved = match case.resolve() {
         Ok(resolved) => resolved,
@@ -149,7 +150,7 @@ fn answer(
     };
     let verdict = run::prepare(project, tested, case)
         .map_or_else(|verdict| verdict, |(_, judge)| judge.decide(request, &answer));
-    let verdict = tested.known_failures.apply(case.name(), verdict);
+    let verdict = run::listed(tested, case, verdict, Some(&answer.outcome));
     let result = case_result(case, &tested.name, verdict, Some((request.clone(), answer)), Detail::Brief);
     Answered { output, result: CaseResult { location: None, description: None, ..result } }
 }

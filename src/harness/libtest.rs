@@ -8,21 +8,22 @@ use std::{
     thread,
 };
 
-use libtest_mimic::{Arguments, Completion, Conclusion, Failed, Trial};
+use libtest_mimic::{Completion, Conclusion, Failed, Trial};
 
 use super::{
     PATH_VARIABLE,
+    arguments::Arguments,
     listing::{self, Listing},
 };
 use crate::{
     base::{
-        interrupt,
+        SetupError, interrupt,
         text::{printable, shell_word},
     },
     cases::{Case, Hashing},
     model::{Status, Summary},
     report::{CaseResult, text},
-    run::{Detail, ImplementationUnderTest, Options, Project, Run},
+    run::{self, Detail, ImplementationUnderTest, Options, Project, Run},
 };
 
 type TestResult = Result<Completion, Failed>;
@@ -32,8 +33,8 @@ pub(super) fn run(
     project: &Project,
     paths: &[PathBuf],
     under_test: &[ImplementationUnderTest],
-) -> ExitCode {
-    let exact = exact_name(arguments);
+) -> Result<ExitCode, SetupError> {
+    let exact = arguments.exact_name();
     let wanted = exact.map(|name| {
         let prefixes = under_test.iter().filter(|tested| !tested.is_reference()).map(prefix);
         prefixes.filter_map(|prefix| name.strip_prefix(&prefix)).min_by_key(|rest| rest.len()).unwrap_or(name)
@@ -41,84 +42,99 @@ pub(super) fn run(
     let listing = Listing::of_this_run(project, paths);
     let record = listing.as_ref().zip(wanted).and_then(|(listing, name)| listing.record(name));
     let plan = match &listing {
-        Some(listing) if arguments.list && !arguments.ignored => Some(listing.load_and_save(project, paths)),
+        Some(listing) if arguments.libtest.list && !arguments.libtest.ignored => {
+            Some(listing.load_and_save(project, paths))
+        }
         _ => record.as_deref().and_then(listing::plan),
     };
     let plan = plan.unwrap_or_else(|| project.load_for(paths, wanted.as_slice(), Hashing::Skip));
     let is_one_vector = wanted.is_some_and(|name| plan.cases().any(|case| case.name() == name));
+    if !is_one_vector {
+        project.refuse_foreign(&plan)?;
+    }
     let run = Run::new(project, &plan, under_test);
-    let (conclusion, summary) =
-        run_beside_libtest(arguments, &if is_one_vector { run } else { run.with_unused_entries() });
+    let run = if is_one_vector { run } else { run.with_unused_entries(paths) };
+    let (conclusion, summaries) = run_beside_libtest(arguments, project, &run);
 
-    if summary.partial > 0 {
-        eprintln!(
-            "note: {} of the passes are partial; `vecrun run` lists what could not be checked",
-            summary.partial
-        );
+    let partial: usize = summaries.iter().map(|(_, summary)| summary.partial).sum();
+    if partial > 0 {
+        eprintln!("note: {partial} of the passes are partial; `vecrun run` lists what could not be checked");
     }
     // Under nextest this process is one case of a run, which must go on if that case is skipped.
     let is_under_nextest = env::var_os("NEXTEST").is_some();
-    if !is_under_nextest && summary.skip > 0 && summary.checked_nothing() {
-        eprintln!("error: nothing was checked: every selected case was skipped");
-        return ExitCode::FAILURE;
+    let idle = summaries.iter().find(|(_, summary)| summary.total() == summary.skip);
+    if let Some((name, _)) = idle.filter(|_| !is_under_nextest) {
+        eprintln!("error: nothing was checked: `{}` skipped every selected case", printable(name));
+        return Ok(ExitCode::FAILURE);
     }
-    if is_under_nextest && exact.is_some() && !arguments.list && summary.total() == 0 {
+    if is_under_nextest && exact.is_some() && !arguments.libtest.list && summaries.is_empty() {
         eprintln!("error: nothing was checked: this case has gone since it was listed");
-        return ExitCode::FAILURE;
+        return Ok(ExitCode::FAILURE);
     }
-    conclusion.exit_code()
+    Ok(conclusion.exit_code())
 }
 
 /// The runner works ahead in the background, so that adapters are pipelined; each libtest case only
-/// collects its result.
-fn run_beside_libtest(arguments: &Arguments, run: &Run<'_>) -> (Conclusion, Summary) {
+/// collects its result. Returns the counts of each implementation that has results.
+fn run_beside_libtest(
+    arguments: &Arguments,
+    project: &Project,
+    run: &Run<'_>,
+) -> (Conclusion, Vec<(String, Summary)>) {
+    let libtest = &arguments.libtest;
+    // In a plain run the case itself says that it is ignored, and why.
+    let is_ignored = |tested: &_, case: Case<'_>| {
+        (libtest.list || libtest.ignored) && is_known_to_skip(project, tested, case)
+    };
+    let runs = |tested: &_, case: Case<'_>| {
+        !(libtest.list || libtest.bench)
+            && (arguments.selects_all() || arguments.selects(&test_name(tested, case)))
+            && (!libtest.ignored || is_ignored(tested, case))
+    };
     let (sender, receiver) = mpsc::channel::<TestResult>();
     let receiver = Arc::new(Mutex::new(receiver));
-    let trial = |tested: &ImplementationUnderTest, case: Case<'_>| {
+    let trial = |(tested, case): (&ImplementationUnderTest, Case<'_>)| {
         let receiver = Arc::clone(&receiver);
         let collect = move || receiver.lock().unwrap_or_else(PoisonError::into_inner).recv()?;
-        // In a plain run the case itself says that it is ignored, and why.
-        let is_ignored = (arguments.list || arguments.ignored) && is_known_to_skip(tested, case);
-        Trial::ignorable_test(test_name(tested, case), collect).with_ignored_flag(is_ignored)
+        let name = Some(test_name(tested, case)).filter(|name| arguments.selects(name));
+        Trial::ignorable_test(name.unwrap_or_default(), collect).with_ignored_flag(is_ignored(tested, case))
     };
-    let runs_all =
-        arguments.filter.is_none() && arguments.skip.is_empty() && !arguments.ignored && !arguments.bench;
-    let runs = |trial: Trial| !arguments.is_filtered_out(&trial) && !arguments.is_ignored(&trial);
+    // libtest-mimic takes one filter only, so it is told to leave out the trials that were given no name.
+    // Its one thread takes the results in the order in which they are sent.
+    let skip = if arguments.selects_all() { Vec::new() } else { vec![String::new()] };
+    let for_mimic = libtest_mimic::Arguments { exact: true, skip, test_threads: Some(1), ..libtest.clone() };
 
-    let mut summary = Summary::default();
+    let mut summaries = Vec::<(String, Summary)>::new();
     let conclusion = thread::scope(|scope| {
         let judge_all = || {
             let sender = sender;
             let options = Options {
-                selects: &|tested, case| !arguments.list && (runs_all || runs(trial(tested, case))),
-                most_workers: arguments.test_threads,
+                selects: &runs,
+                most_workers: libtest.test_threads,
                 rerun: &|tested, case| Some(rerun_command(&test_name(tested, case))),
                 ..Options::all(Detail::Brief)
             };
             run.execute(&options, |result| {
-                summary.add(result.status);
+                if summaries.last().is_none_or(|(name, _)| *name != result.implementation) {
+                    summaries.push((result.implementation.clone(), Summary::default()));
+                }
+                summaries.last_mut().into_iter().for_each(|(_, summary)| summary.add(result.status));
                 sender.send(test_result(&result)).ok();
             });
         };
         // Threads would cost more than one case does, and it has no results to save from Ctrl-C.
-        if exact_name(arguments).is_some() {
+        if arguments.exact_name().is_some() {
             judge_all();
         } else {
             interrupt::listen();
             scope.spawn(judge_all);
         }
-        let trials = run.cases().map(|(tested, case)| trial(tested, case));
-        // One thread takes the results in the order in which they are sent.
-        libtest_mimic::run(&Arguments { test_threads: Some(1), ..arguments.clone() }, trials.collect())
+        libtest_mimic::run(&for_mimic, run.cases().map(trial).collect())
     });
-    (conclusion, summary)
+    (conclusion, summaries)
 }
 
-fn exact_name(arguments: &Arguments) -> Option<&str> {
-    arguments.filter.as_deref().filter(|_| arguments.exact)
-}
-
-fn test_name(tested: &ImplementationUnderTest, case: Case<'_>) -> String {
+pub(super) fn test_name(tested: &ImplementationUnderTest, case: Case<'_>) -> String {
     prefix(tested) + case.name()
 }
 
@@ -127,11 +143,13 @@ fn prefix(tested: &ImplementationUnderTest) -> String {
     if tested.is_reference() { String::new() } else { format!("{}::", printable(&tested.name)) }
 }
 
-fn is_known_to_skip(tested: &ImplementationUnderTest, case: Case<'_>) -> bool {
+/// nextest does not run what is listed as ignored, so this holds only where running could not fail.
+fn is_known_to_skip(project: &Project, tested: &ImplementationUnderTest, case: Case<'_>) -> bool {
+    let is_left_out = |operation| tested.route(operation).is_none() || tested.excludes(case);
     !tested.is_reference()
-        && case.operation().is_some_and(|operation| tested.route(operation).is_none())
-        && tested.known_failures.get(case.name()).is_none()
-        && case.resolve().is_ok_and(|resolved| resolved.expectation.is_ok())
+        && case.operation().is_some_and(is_left_out)
+        && run::prepare(project, tested, case)
+            .is_err_and(|verdict| run::listed(tested, case, verdict, None).status == Status::Skip)
 }
 
 fn test_result(result: &CaseResult) -> TestResult {

@@ -1,11 +1,12 @@
 //! The case point for another crate's tests: one libtest case a vector and implementation.
 
+#[cfg(feature = "accept")]
+mod accept;
+mod arguments;
 mod libtest;
 mod listing;
 
 use std::{env, path::PathBuf, process::ExitCode, sync::Arc};
-
-use libtest_mimic::Arguments;
 
 use crate::{
     base::SetupError,
@@ -18,6 +19,8 @@ use crate::{
 
 /// Replaces the configured paths; several are joined as in `PATH`.
 const PATH_VARIABLE: &str = "VECRUN_PATH";
+/// Has the test target do as `vecrun accept` does: `1`, `prune`, or the reason.
+const ACCEPT_VARIABLE: &str = "VECRUN_ACCEPT";
 
 /// Runs a project's vectors from Rust.
 ///
@@ -56,7 +59,8 @@ impl Harness {
     }
 
     /// Adds an evaluator to the reference, for which a vector of an unknown operation is an error.
-    pub fn operation(self, operation: Operation) -> Self {
+    pub fn operation(mut self, operation: Operation) -> Self {
+        self.overrides.wants_reference = true;
         self.suite(Suite::default().operations([operation]))
     }
 
@@ -73,8 +77,9 @@ impl Harness {
     pub fn report(self) -> Result<Report, SetupError> {
         let (project, paths, under_test) = self.open()?;
         let plan = project.load(&paths, Hashing::Record);
+        project.refuse_foreign(&plan)?;
         let mut report = Report::new(&plan, under_test.iter().map(|tested| tested.name.clone()).collect());
-        let run = Run::new(&project, &plan, &under_test).with_unused_entries();
+        let run = Run::new(&project, &plan, &under_test).with_unused_entries(&paths);
         run.execute(&Options::all(Detail::Full), |result| report.add(result));
         Ok(report)
     }
@@ -85,25 +90,32 @@ impl Harness {
         if let Some(status) = run::run_subprogram(&self.suites) {
             return status;
         }
-        let arguments = Arguments::from_args();
+        let arguments = arguments::Arguments::from_process();
         if let Some(paths) = env::var_os(PATH_VARIABLE).filter(|paths| !paths.is_empty()) {
             self.paths = env::split_paths(&paths).collect();
         }
-        match self.open() {
-            Ok((project, paths, under_test)) => libtest::run(&arguments, &project, &paths, &under_test),
-            Err(error) => {
-                eprintln!("error: {error}");
-                ExitCode::from(2)
-            }
-        }
+        let acceptance =
+            env::var(ACCEPT_VARIABLE).ok().filter(|value| !value.is_empty() && !arguments.libtest.list);
+        self.overrides.is_accepting = acceptance.is_some();
+        let outcome = self.open().and_then(|(project, paths, under_test)| match acceptance {
+            None => libtest::run(&arguments, &project, &paths, &under_test),
+            #[cfg(feature = "accept")]
+            Some(value) => accept::run(&value, &arguments, &project, &paths, &under_test),
+            #[cfg(not(feature = "accept"))]
+            Some(_) => Err(SetupError::new(format!("{ACCEPT_VARIABLE} needs vecrun's feature `accept`"))),
+        });
+        outcome.unwrap_or_else(|error| {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        })
     }
 
     pub(crate) fn open(self) -> Result<(Project, Vec<PathBuf>, Vec<ImplementationUnderTest>), SetupError> {
-        let project = Project::open(self.suites, self.overrides)?;
+        let mut project = Project::open(self.suites, self.overrides)?;
+        project.registered = self.implementations;
         let paths = if self.paths.is_empty() { project.configured_paths() } else { self.paths };
-        let names = ImplementationUnderTest::default_names(&project, &self.implementations);
-        let under_test =
-            names.iter().map(|name| ImplementationUnderTest::named(&project, name, &self.implementations));
+        let names = ImplementationUnderTest::default_names(&project);
+        let under_test = names.iter().map(|name| ImplementationUnderTest::named(&project, name));
         let under_test = under_test.collect::<Result<_, _>>()?;
         Ok((project, paths, under_test))
     }

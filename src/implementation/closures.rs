@@ -10,7 +10,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{Answer, Implementation, Offer, Outcome, Request};
 use crate::model::{Invalid, Operation};
 
-/// An implementation made of Rust functions, one an operation. Vectors of other operations are skipped.
+/// An implementation made of Rust functions, one an operation.
 pub struct Closures {
     name: String,
     operations: BTreeMap<String, Operation>,
@@ -58,6 +58,7 @@ impl Closures {
         };
         match catch_unwind(AssertUnwindSafe(|| operation.evaluate(&request.input))) {
             Ok(Ok(output)) => Outcome::Output(output),
+            Ok(Err(invalid)) if invalid.is_of_output => Outcome::Error(format!("bad output: {invalid}")),
             Ok(Err(invalid)) => Outcome::Error(format!("invalid input: {invalid}")),
             Err(panic) => {
                 let message =
@@ -79,6 +80,10 @@ impl Implementation for Closures {
 
     fn answer(&self, requests: &[Request<'_>]) -> Vec<Answer> {
         requests.iter().map(|request| self.evaluate(request).into()).collect()
+    }
+
+    fn is_in_process(&self) -> bool {
+        true
     }
 
     fn signs_randomly(&self) -> bool {

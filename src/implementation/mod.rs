@@ -13,11 +13,11 @@ pub use crate::model::{Answer, Outcome, Request};
 /// What an implementation says of an operation before it is asked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Offer {
-    /// It offers the operation, so `unsupported` is a failure.
+    /// It offers the operation.
     Declared,
     /// It does not; the case is skipped without asking.
     NotOffered,
-    /// Asking will tell; `unsupported` is a skip.
+    /// Asking will tell.
     Unknown,
 }
 
@@ -40,6 +40,33 @@ pub trait Implementation: Send + Sync {
 
     /// One answer for each request, in the same order.
     fn answer(&self, requests: &[Request<'_>]) -> Vec<Answer>;
+
+    /// Like [`Implementation::answer`], but hands over each answer with its request's position as soon as it
+    /// comes, so that they need not all be in memory. A later answer for a position replaces an earlier one.
+    fn answer_each(&self, requests: &[Request<'_>], deliver: &mut dyn FnMut(usize, Answer)) {
+        let mut answers = self.answer(requests);
+        if answers.len() != requests.len() {
+            let (given, asked) = (answers.len(), requests.len());
+            answers =
+                vec![
+                    Outcome::Crash(format!("the implementation gave {given} answers to {asked} requests"))
+                        .into();
+                    asked
+                ];
+        }
+        answers.into_iter().enumerate().for_each(|(position, answer)| deliver(position, answer));
+    }
+
+    /// What the implementation logs when it answers `request`, to be shown beside a wrong answer.
+    fn log(&self, _request: &Request<'_>) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether it runs the code under test in this process. Requests then come one a call, on a thread that
+    /// is abandoned if it hangs.
+    fn is_in_process(&self) -> bool {
+        false
+    }
 
     /// Called once all has been asked. An error says what was wrong since the last answer, and becomes
     /// that of the last case.

@@ -1,6 +1,6 @@
 //! The lines of the adapter protocol, which recorded answers share.
 
-use super::{Outcome, Request};
+use super::{Answer, Outcome, Request};
 use crate::{
     base::text::excerpt,
     json::{self, Raw},
@@ -20,11 +20,12 @@ pub(crate) fn request_line(id: &str, request: &Request<'_>) -> String {
     line.replace('\u{85}', "\\u0085").replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")
 }
 
-/// The id and outcome of a reply. A line that names no request is an error, which says what it is
+/// The id and answer of a reply. A line that names no request is an error, which says what it is
 /// instead; a line that names one and is otherwise wrong costs only that request.
-pub(crate) fn parse_reply(line: &str) -> Result<(String, Outcome), String> {
+pub(crate) fn parse_reply(line: &str) -> Result<(String, Answer), String> {
     let reply = Raw::parse(line).map_err(|error| format!("not JSON ({})", json::without_position(&error)))?;
-    let mut members = [("id", None), ("output", None), ("unsupported", None), ("error", None)];
+    let mut members =
+        [("id", None), ("output", None), ("unsupported", None), ("error", None), ("unobservable", None)];
     let mut repeated = None;
     for child in reply.children() {
         let name = child.key.token();
@@ -34,7 +35,7 @@ pub(crate) fn parse_reply(line: &str) -> Result<(String, Outcome), String> {
             repeated = Some(*name);
         }
     }
-    let [id, output, unsupported, error] = members.map(|(_, value)| value);
+    let [id, output, unsupported, error, unobservable] = members.map(|(_, value)| value);
     let id = id.and_then(Raw::string).ok_or("not a reply (it needs the request's `id`, as a string)")?;
     // Serialisers of fixed structs write their defaults for the members that a reply does not use.
     let given = |value: &Raw<'_>| !matches!(value.text(), "null" | "false" | r#""""#);
@@ -52,5 +53,15 @@ pub(crate) fn parse_reply(line: &str) -> Result<(String, Outcome), String> {
             excerpt(line)
         )),
     };
-    Ok((id.into_owned(), outcome))
+    let pointers = unobservable
+        .filter(given)
+        .map_or(Ok(Vec::new()), |list| serde_json::from_str::<Vec<String>>(list.text()));
+    let answer = match pointers {
+        Ok(unobservable) if unobservable.iter().all(|pointer| pointer.starts_with('/')) => {
+            Answer { unobservable, ..outcome.into() }
+        }
+        _ => Outcome::Crash("`unobservable` must be a list of JSON Pointers, such as [\"/status\"]".into())
+            .into(),
+    };
+    Ok((id.into_owned(), answer))
 }

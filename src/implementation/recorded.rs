@@ -16,7 +16,7 @@ pub(crate) struct Recorded {
     /// The file, as messages show it.
     pub path: String,
     /// By request id: the line, and what it says.
-    answers: HashMap<String, (usize, Outcome)>,
+    answers: HashMap<String, (usize, Answer)>,
     unreadable: Vec<(usize, String)>,
 }
 
@@ -31,7 +31,7 @@ impl Recorded {
             // Files that were joined with `cat` keep their byte order marks.
             let line = line.trim_start_matches('\u{feff}').trim_ascii();
             match protocol::parse_reply(line) {
-                Ok((id, outcome)) => recorded.add(id, number, outcome),
+                Ok((id, answer)) => recorded.add(id, number, answer),
                 Err(_) if line.is_empty() => {}
                 Err(what) => {
                     recorded.unreadable.push((number, format!("this line is {what}: {}", excerpt(line))))
@@ -41,15 +41,15 @@ impl Recorded {
         Ok(recorded)
     }
 
-    fn add(&mut self, id: String, line: usize, outcome: Outcome) {
+    fn add(&mut self, id: String, line: usize, answer: Answer) {
         match self.answers.entry(id) {
-            Entry::Vacant(entry) => drop(entry.insert((line, outcome))),
+            Entry::Vacant(entry) => drop(entry.insert((line, answer))),
             Entry::Occupied(mut entry) => {
                 let (first, earlier) = entry.get_mut();
-                if !agree(earlier, &outcome) {
+                if !agree(&earlier.outcome, &answer.outcome) || earlier.unobservable != answer.unobservable {
                     let path = &self.path;
-                    *earlier =
-                        Outcome::Error(format!("conflicting answers at {path}:{first} and {path}:{line}"));
+                    earlier.outcome =
+                        Outcome::NotAsked(format!("conflicting answers at {path}:{first} and {path}:{line}"));
                 }
             }
         }
@@ -90,14 +90,16 @@ impl Implementation for Recorded {
     }
 
     fn answer(&self, requests: &[Request<'_>]) -> Vec<Answer> {
-        let answer = |id: String| match self.answers.get(&id) {
-            Some((_, outcome)) => outcome.clone(),
+        let answer = |id: String| {
+            match self.answers.get(&id) {
+            Some((_, answer)) => answer.clone(),
             None => Outcome::NotAsked(format!(
                 "missing answer: {} has none for request {id}; if the vector is new or has changed, answer the \
                  output of `vecrun requests` again",
                 self.path
-            )),
+            )).into(),
+        }
         };
-        requests.iter().map(|request| answer(request.id()).into()).collect()
+        requests.iter().map(|request| answer(request.id())).collect()
     }
 }

@@ -189,6 +189,25 @@ impl<'a> Raw<'a> {
             .try_fold(self, |value, token| value.get(&token.decoded()))
     }
 
+    /// A hash of the member names and their nesting, which values that differ only in their scalars share.
+    pub fn shape(self) -> u64 {
+        let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
+        let (bytes, mut hash, mut string, mut at) = (self.0.as_bytes(), 0xcbf2_9ce4_8422_2325, 0..0, 0);
+        while let Some(byte) = bytes.get(at) {
+            match byte {
+                b'"' => {
+                    string = at..end_of_string(bytes, at);
+                    at = string.end - 1;
+                }
+                b':' => hash = bytes[string.clone()].iter().fold(hash, mix),
+                b'{' | b'[' | b'}' | b']' => hash = mix(hash, byte),
+                _ => {}
+            }
+            at += 1;
+        }
+        hash
+    }
+
     /// Refuses duplicate keys and deep nesting, at any depth. Recursive code relies on this.
     pub fn check(self) -> Result<(), Problem<'a>> {
         self.check_noting(drop)

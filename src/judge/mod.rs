@@ -6,7 +6,10 @@ pub(crate) mod known_failures;
 mod verdict;
 
 use self::errata::Erratum;
-pub(crate) use self::{compare::Signatures, verdict::Verdict};
+pub(crate) use self::{
+    compare::Signatures,
+    verdict::{Shortfall, Verdict},
+};
 use crate::{
     json::{self, Raw, Tree},
     model::{Answer, Expectation, Outcome, Request, Status},
@@ -18,25 +21,21 @@ pub(crate) struct Judge<'a> {
     pub erratum: Option<&'a Erratum>,
     /// Pointers to the output values that the implementation copies from the specification.
     pub stipulated: &'static [&'static str],
-    /// Whether the implementation has said that it offers the operation.
-    pub is_declared: bool,
+    /// Whether what the implementation cannot observe is the suite's own word, and so needs no entry.
+    pub is_of_suite: bool,
     pub signatures: Signatures<'a>,
 }
 
 impl Judge<'_> {
     pub fn decide(&self, request: &Request<'_>, answer: &Answer) -> Verdict {
         match &answer.outcome {
-            Outcome::Error(reason) | Outcome::Crash(reason) | Outcome::NotAsked(reason) => {
-                Verdict::new(Status::Error, reason.clone())
-            }
-            Outcome::Unsupported(why) if self.is_declared => Verdict::new(
-                Status::Fail,
-                format!("`{}` is declared, but the answer was `unsupported`: {why}", request.operation),
-            ),
-            Outcome::Unsupported(why) => Verdict::new(Status::Skip, format!("unsupported: {why}")),
+            Outcome::NotAsked(why) => Verdict::new(Status::Error, why.clone()),
+            Outcome::NotOffered(why) => Verdict::new(Status::Skip, why.clone()),
+            Outcome::Error(why) | Outcome::Crash(why) => Verdict::short(Shortfall::Error, why.clone()),
+            Outcome::Unsupported(why) => Verdict::short(Shortfall::Skip, format!("unsupported: {why}")),
             Outcome::Output(text) => match checked_beside(&self.expectation, text) {
                 Ok(output) => self.qualify(self.compare(request, output, &answer.unobservable)),
-                Err(cause) => Verdict::new(Status::Error, format!("bad output: {cause}")),
+                Err(cause) => Verdict::short(Shortfall::Error, format!("bad output: {cause}")),
             },
         }
     }
@@ -68,13 +67,18 @@ impl Judge<'_> {
         let mut reasons =
             Vec::from_iter(erratum.filter(|_| !unchecked.is_empty()).map(|erratum| erratum.reason.as_str()));
         let unseen = expected_among(expectation, unobservable);
+        let needs_entry = !unseen.is_empty() && !self.is_of_suite;
+        let short = |shortfall, verdict| Verdict { shortfall: needs_entry.then_some(shortfall), ..verdict };
         if !unseen.is_empty() {
             unchecked.extend(unseen);
             reasons.push("Not all that is expected can be seen from outside.");
             if !leaves_something(expectation, &unchecked) {
-                return Verdict::new(
-                    Status::Skip,
-                    "nothing that is expected can be seen from outside".to_owned(),
+                return short(
+                    Shortfall::Skip,
+                    Verdict::new(
+                        Status::Skip,
+                        "nothing that is expected can be seen from outside".to_owned(),
+                    ),
                 );
             }
         }
@@ -91,11 +95,14 @@ impl Judge<'_> {
         let verdict = if differences.is_empty() && unchecked.is_empty() {
             Verdict::new(Status::Pass, None)
         } else if differences.is_empty() {
-            Verdict::new(Status::Partial, reasons.join(" "))
+            short(Shortfall::Partial, Verdict::new(Status::Partial, reasons.join(" ")))
         } else if let Some(erratum) = erratum.filter(sides_with_specification) {
-            Verdict::new(Status::KnownFailure, format!("erratum: {}", erratum.reason))
+            short(
+                Shortfall::Partial,
+                Verdict::new(Status::KnownFailure, format!("erratum: {}", erratum.reason)),
+            )
         } else {
-            Verdict::new(Status::Fail, "the output is not as expected".to_owned())
+            Verdict::short(Shortfall::Fail, "the output is not as expected".to_owned())
         };
         Verdict { differences, unchecked, ..verdict }
     }

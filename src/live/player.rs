@@ -64,7 +64,11 @@ impl ScenarioPlayer {
         scenario.validate(&self.binding).map_err(Stop::Error)?;
         let declarations = self.binding.declarations(&scenario.requires);
         if !declarations.iter().any(|role| self.roles.contains(*role)) {
-            return Err(Stop::Unsupported(format!("the role {} is not declared", declarations.join(" or "))));
+            return Ok(Outcome::NotOffered(format!(
+                "the role {} is not declared",
+                declarations.join(" or ")
+            ))
+            .into());
         }
         play::answer(self, &scenario)
     }

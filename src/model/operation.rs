@@ -1,5 +1,7 @@
 //! An operation's evaluator: a function from typed input to typed output.
 
+mod finite;
+
 use std::{fmt, sync::Arc};
 
 use schemars::{JsonSchema, Schema, generate::SchemaSettings};
@@ -14,12 +16,18 @@ pub struct Invalid {
     cause: String,
     /// The member names and positions that lead to the wrong value, as far as they are known.
     pub(crate) path: Vec<String>,
+    /// Whether it is the output that is wrong, as it cannot be written as JSON.
+    pub(crate) is_of_output: bool,
 }
 
 impl Invalid {
     /// An invalid input, with what is wrong about it.
     pub fn new(cause: impl fmt::Display) -> Self {
-        Self { cause: cause.to_string(), path: Vec::new() }
+        Self { cause: cause.to_string(), path: Vec::new(), is_of_output: false }
+    }
+
+    fn of_output(cause: serde_json::Error) -> Self {
+        Self { is_of_output: true, ..Self::new(cause) }
     }
 }
 
@@ -69,7 +77,7 @@ impl Operation {
     {
         Self {
             name: name.into(),
-            evaluator: Arc::new(move |input| Ok(serde_json::to_string(&evaluate(parse(input)?)?)?)),
+            evaluator: Arc::new(move |input| write(&evaluate(parse(input)?)?)),
             check_input: |input| parse::<I>(input).map(drop),
             schemas: None,
             signatures: Vec::new(),
@@ -145,6 +153,14 @@ impl Operation {
     }
 }
 
+fn write(output: &impl Serialize) -> Result<String, Invalid> {
+    let text = serde_json::to_string(output).map_err(Invalid::of_output)?;
+    if text.contains("null") {
+        finite::check(output).map_err(Invalid::of_output)?;
+    }
+    Ok(text)
+}
+
 fn token(segment: &Segment) -> String {
     match segment {
         Segment::Seq { index } => index.to_string(),
@@ -164,6 +180,7 @@ pub fn parse<I: DeserializeOwned>(input: &str) -> Result<I, Invalid> {
                 _ => Invalid {
                     cause: format!("{}: {cause}", error.path()),
                     path: error.path().iter().map(token).collect(),
+                    is_of_output: false,
                 },
             }
         })

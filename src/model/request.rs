@@ -33,6 +33,9 @@ pub enum Outcome {
     Output(String),
     /// The implementation does not offer this, and why.
     Unsupported(String),
+    /// Its configuration leaves this out, as a node's roles may. Unlike `Unsupported`, that is a skip
+    /// which needs no entry among the known failures.
+    NotOffered(String),
     /// The implementation said that it has no answer, and why. This never satisfies a vector.
     Error(String),
     /// It crashed, hung or broke the protocol.
@@ -46,7 +49,11 @@ impl Outcome {
     pub fn output(&self) -> Result<&str, &str> {
         match self {
             Self::Output(text) => Ok(text),
-            Self::Unsupported(why) | Self::Error(why) | Self::Crash(why) | Self::NotAsked(why) => Err(why),
+            Self::Unsupported(why)
+            | Self::NotOffered(why)
+            | Self::Error(why)
+            | Self::Crash(why)
+            | Self::NotAsked(why) => Err(why),
         }
     }
 }
@@ -59,12 +66,14 @@ pub struct Answer {
     /// Remarks for the report. They decide nothing.
     pub notes: Vec<String>,
     /// Pointers into the output that this way of asking cannot observe. A case that expects one is
-    /// `partial` at best.
+    /// `partial` at best, and only once that is accepted.
     pub unobservable: Vec<String>,
+    /// The lines that an adapter wrote to standard error for this request, where that is known.
+    pub stderr: Vec<String>,
 }
 
 impl From<Outcome> for Answer {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, notes: Vec::new(), unobservable: Vec::new() }
+        Self { outcome, notes: Vec::new(), unobservable: Vec::new(), stderr: Vec::new() }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeMap,
+    num::NonZeroUsize,
     path::{Path, PathBuf},
 };
 
@@ -30,6 +31,8 @@ pub(crate) struct Config {
     /// Errata files, besides those of the built-in suites.
     #[serde(default)]
     pub errata: Vec<PathBuf>,
+    /// The default of each implementation's `jobs`. With 1, implementations also take turns.
+    pub jobs: Option<NonZeroUsize>,
     /// Layouts by name, tried before the built-in ones.
     #[serde(default)]
     pub layouts: BTreeMap<String, written::Layout>,
@@ -58,8 +61,18 @@ pub(crate) struct ImplementationConfig {
     pub environment: BTreeMap<String, String>,
     /// The longest wait for a reply, in seconds. The default is 10.
     pub timeout: Option<Seconds>,
-    /// The operations on offer. Others are skipped, and `unsupported` for one of these is a failure.
+    /// How many seconds longer an adapter's first reply may take. The default is 30.
+    pub start_timeout: Option<Seconds>,
+    /// How many adapter processes share the cases (default: 1), or the most closures or scenarios at once.
+    pub jobs: Option<NonZeroUsize>,
+    /// The operations on offer. Those that only a suite or another implementation knows are skipped.
     pub operations: Option<Vec<String>>,
+    /// Globs of the files, folders and cases that do not apply to it, which are skipped.
+    #[serde(default)]
+    pub exclude: Vec<String>,
+    /// Likewise, tags.
+    #[serde(default)]
+    pub exclude_tags: Vec<String>,
     /// Signatures are made with random nonces, so verify them instead of comparing.
     #[serde(default)]
     pub random_signatures: bool,
@@ -77,7 +90,14 @@ impl ImplementationConfig {
             None => Launch::program(Vec::new()),
         };
         let timeout = self.timeout.map_or(launch.timeout, |seconds| seconds.0);
-        Launch { folder: Some(folder), environment: self.environment.clone(), timeout, ..launch }
+        let start_timeout = self.start_timeout.map_or(launch.start_timeout, |seconds| seconds.0);
+        Launch {
+            start_timeout,
+            folder: Some(folder),
+            environment: self.environment.clone(),
+            timeout,
+            ..launch
+        }
     }
 }
 

@@ -1,19 +1,20 @@
 //! All that a run needs besides the vectors: the configuration, joined with the suites.
 
 use std::{
+    collections::BTreeSet,
     env, mem,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use super::{
-    Suite,
+    InputSchemas, Suite,
     config::{self, Config},
 };
 use crate::{
     base::{SetupError, files},
     cases::{Hashing, Layouts, Plan},
-    implementation::Closures,
+    implementation::{Closures, Implementation, Offer},
     judge::errata::Errata,
     source::{Finder, Root, Source},
 };
@@ -27,6 +28,9 @@ pub(crate) struct Overrides {
     /// The configuration to use instead of the nearest.
     pub config: Option<PathBuf>,
     pub exclude: Vec<String>,
+    /// Whether the reference is asked for, and so stands in for nothing.
+    pub wants_reference: bool,
+    pub is_accepting: bool,
 }
 
 pub(crate) struct Project {
@@ -39,11 +43,18 @@ pub(crate) struct Project {
     pub layouts: Layouts,
     pub errata: Errata,
     pub reference: Arc<Closures>,
+    /// The implementations that a test target has registered.
+    pub registered: Vec<Arc<dyn Implementation>>,
+    pub input_schemas: InputSchemas,
+    /// Whether this run is to record known failures: a list may be missing, and any case may crash.
+    pub is_accepting: bool,
+    pub wants_reference: bool,
 }
 
 impl Project {
     pub fn open(suites: Vec<Suite>, overrides: Overrides) -> Result<Self, SetupError> {
         let here = env::current_dir().map_err(|error| SetupError::unreadable(Path::new("."), &error))?;
+        let wants_reference = overrides.wants_reference || overrides.config.is_some();
         let config_path = overrides.config.or_else(|| config::nearest(&here));
         let root = Root::new(config_path.as_deref().and_then(Path::parent).unwrap_or(&here), here.clone());
         let config_path = config_path.map(|path| root.locate(&here.join(path)));
@@ -87,7 +98,11 @@ impl Project {
             finder,
             layouts,
             errata,
+            input_schemas: InputSchemas::new(&reference),
             reference: Arc::new(reference),
+            registered: Vec::new(),
+            is_accepting: overrides.is_accepting,
+            wants_reference,
             suites,
         })
     }
@@ -128,6 +143,54 @@ impl Project {
             sources.retain(|source| names.iter().any(|name| holds(source, name)));
         }
         Plan::load(&self.layouts, &sources, hashing)
+    }
+
+    /// Whether a suite or an implementation knows `operation`. If none does, its name may be a slip.
+    pub fn knows(&self, operation: &str) -> bool {
+        self.reference.get(operation).is_some()
+            || self.is_live(operation)
+            || self.declared_operations().any(|name| name == operation)
+            || self
+                .registered
+                .iter()
+                .any(|implementation| implementation.offers(operation) == Offer::Declared)
+            || self.layouts.suites_name(operation)
+    }
+
+    /// The operations that the implementations of `runner.toml` list.
+    pub fn declared_operations(&self) -> impl Iterator<Item = &str> {
+        self.config
+            .implementations
+            .values()
+            .flat_map(|config| config.operations.iter().flatten())
+            .map(String::as_str)
+    }
+
+    /// Refuses to let the reference stand in for the implementations of another project that holds these files.
+    pub fn refuse_foreign(&self, plan: &Plan<'_>) -> Result<(), SetupError> {
+        if self.wants_reference || !self.config.implementations.is_empty() || !self.registered.is_empty() {
+            return Ok(());
+        }
+        let root = &self.finder.root;
+        let folders: BTreeSet<_> = plan.files.iter().filter_map(|file| file.path.parent()).collect();
+        let absolute =
+            folders.into_iter().filter_map(|folder| Path::new(".").join(folder).canonicalize().ok());
+        for path in absolute.filter_map(|folder| config::nearest(&folder)).collect::<BTreeSet<_>>() {
+            let names: Vec<_> = match files::read_toml::<Config>(&path) {
+                Ok(other) => other.implementations.into_keys().filter(|name| name != REFERENCE).collect(),
+                Err(_) => vec!["its own".to_owned()],
+            };
+            if !names.is_empty() {
+                let path = root.locate(&path);
+                return Err(SetupError::new(format!(
+                    "these vectors belong to the project of {0}, which names implementations ({1}); to judge those, \
+                     run in its folder or give `--config {0}`, and for the built-in evaluators give `--impl reference`",
+                    path.display(),
+                    names.join(", ")
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// Whether only a player may be asked `operation`.

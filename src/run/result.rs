@@ -25,7 +25,7 @@ pub(crate) fn case_result(
     exchange: Option<(Request<'_>, Answer)>,
     detail: Detail,
 ) -> CaseResult {
-    let Verdict { status, reason, differences, unchecked, location } = verdict;
+    let Verdict { status, reason, differences, unchecked, location, .. } = verdict;
     let (input, notes) = exchange.map(|(request, answer)| (request.input, answer.notes)).unzip();
     let is_full = detail == Detail::Full;
     let described = Some(case).filter(|_| is_full || status != Status::Pass);

@@ -1,31 +1,49 @@
 //! An implementation under test, with all that the configuration says of it.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use globset::GlobSet;
 
 use super::{
     Node, Project, REFERENCE,
     config::{self, ImplementationConfig},
+    guard::Guard,
 };
 use crate::{
-    base::{SetupError, TextOr, text::did_you_mean},
-    implementation::{Adapter, Implementation, Offer, Recorded},
-    judge::known_failures::KnownFailures,
+    base::{SetupError, TextOr, files, text::did_you_mean},
+    cases::Case,
+    implementation::{Adapter, Implementation, Launch, Offer, Recorded},
+    judge::{
+        errata,
+        known_failures::{Identity, KnownFailures, Match, Pin},
+    },
+    model::endings,
 };
 
 pub(crate) struct ImplementationUnderTest {
     pub name: String,
     pub known_failures: KnownFailures,
+    /// The files of known failures that it names.
+    pub lists: Vec<PathBuf>,
     pub random_signatures: bool,
     pub recorded: Option<Arc<Recorded>>,
     /// The ways to reach it. An operation goes to the first that may offer it.
     parts: Vec<Part>,
     live_operations: Vec<&'static str>,
     declared: Option<Vec<String>>,
+    exclude: GlobSet,
+    exclude_tags: Vec<String>,
 }
 
 struct Part {
     implementation: Arc<dyn Implementation>,
     is_player: bool,
+    guard: Option<Guard>,
+    most_workers: Option<usize>,
 }
 
 /// Where the requests of an operation go.
@@ -34,13 +52,16 @@ pub(crate) struct Route<'a> {
     /// Tells the parts of one implementation under test apart.
     pub part: usize,
     pub implementation: &'a dyn Implementation,
-    pub is_declared: bool,
+    pub is_player: bool,
+    /// How to call an implementation that runs in this process.
+    pub(super) guard: Option<&'a Guard>,
+    pub most_workers: Option<usize>,
 }
 
 impl ImplementationUnderTest {
     /// The names to judge when none is chosen: those registered or configured, or else the reference.
-    pub fn default_names(project: &Project, registered: &[Arc<dyn Implementation>]) -> Vec<String> {
-        let registered = registered.iter().map(|implementation| implementation.name().to_owned());
+    pub fn default_names(project: &Project) -> Vec<String> {
+        let registered = project.registered.iter().map(|implementation| implementation.name().to_owned());
         let mut names: Vec<_> = registered.chain(project.config.implementations.keys().cloned()).collect();
         names.sort();
         names.dedup();
@@ -48,17 +69,12 @@ impl ImplementationUnderTest {
     }
 
     /// The reference, an implementation of `runner.toml`, or one that was registered in Rust.
-    pub fn named(
-        project: &Project,
-        name: &str,
-        registered: &[Arc<dyn Implementation>],
-    ) -> Result<Self, SetupError> {
-        let in_rust: Vec<_> =
-            registered.iter().filter(|candidate| candidate.name() == name).cloned().collect();
+    pub fn named(project: &Project, name: &str) -> Result<Self, SetupError> {
+        let is_registered = project.registered.iter().any(|candidate| candidate.name() == name);
         match project.config.implementations.get(name) {
-            Some(config) => Self::new(project, name, config, in_rust),
-            None if name == REFERENCE || !in_rust.is_empty() => {
-                Self::new(project, name, &ImplementationConfig::default(), in_rust)
+            Some(config) => Self::new(project, name, config),
+            None if name == REFERENCE || is_registered => {
+                Self::new(project, name, &ImplementationConfig::default())
             }
             None => {
                 let known: Vec<_> =
@@ -73,47 +89,52 @@ impl ImplementationUnderTest {
     }
 
     /// Starts no process.
-    pub fn new(
-        project: &Project,
-        name: &str,
-        config: &ImplementationConfig,
-        in_rust: Vec<Arc<dyn Implementation>>,
-    ) -> Result<Self, SetupError> {
+    pub fn new(project: &Project, name: &str, config: &ImplementationConfig) -> Result<Self, SetupError> {
         let config_path = project.config_path.as_deref().unwrap_or(config::FILE_NAME.as_ref());
         let invalid =
             |cause: &str| SetupError::in_file(config_path, format!("implementation `{name}` {cause}"));
         if config.command.is_some() && config.answers.is_some() {
             return Err(invalid("has both `command` and `answers`; keep one"));
         }
+        let mut lists = Vec::new();
+        let known_failures = known_failures(project, config, config_path, &mut lists)?;
+        let jobs = config.jobs.or(project.config.jobs);
+        let part = |implementation: Arc<dyn Implementation>, is_player| {
+            let timeout = config.timeout.map_or(Launch::TIMEOUT, |seconds| seconds.0);
+            let guard =
+                implementation.is_in_process().then(|| Guard::new(Arc::clone(&implementation), timeout));
+            Part { implementation, is_player, guard, most_workers: jobs.map(NonZeroUsize::get) }
+        };
+        let in_rust = project.registered.iter().filter(|candidate| candidate.name() == name);
+        let mut parts: Vec<_> =
+            in_rust.map(|implementation| part(Arc::clone(implementation), false)).collect();
         let players = players(project, name, config).map_err(|cause| invalid(&cause))?;
+        parts.extend(players.into_iter().map(|player| part(player.into(), true)));
         let recorded =
             config.answers.as_ref().map(|path| Recorded::read(name, &project.locate(path)).map(Arc::new));
         let recorded = recorded.transpose()?;
-        let mut others: Vec<_> =
-            recorded.iter().map(|recorded| recorded.clone() as Arc<dyn Implementation>).collect();
+        parts.extend(recorded.iter().map(|recorded| part(recorded.clone(), false)));
         if let Some(command) = &config.command {
-            others.push(Arc::new(Adapter::new(
-                name,
-                config.launch(Some(command), &project.finder.root.folder),
-            )));
+            let adapter = Adapter::new(name, config.launch(Some(command), &project.finder.root.folder))
+                .jobs(jobs.unwrap_or(NonZeroUsize::MIN))
+                .expecting_crashes(if project.is_accepting {
+                    usize::MAX
+                } else {
+                    known_failures.expected_crashes()
+                });
+            // Its own pace follows from its processes.
+            parts.push(Part {
+                most_workers: (jobs == Some(NonZeroUsize::MIN)).then_some(1),
+                ..part(Arc::new(adapter), false)
+            });
         }
-        let plain = |implementation| Part { implementation, is_player: false };
-        let player =
-            |player: Box<dyn Implementation>| Part { implementation: player.into(), is_player: true };
-        let mut parts: Vec<_> = in_rust
-            .into_iter()
-            .map(plain)
-            .chain(players.into_iter().map(player))
-            .chain(others.into_iter().map(plain))
-            .collect();
         if name == REFERENCE {
             if !parts.is_empty() {
                 return Err(invalid("is the built-in evaluators; give yours another name"));
             }
-            parts.push(plain(project.reference.clone()));
-            parts.extend(
-                project.suites.iter().filter_map(|suite| suite.player.as_ref()?.reference()).map(player),
-            );
+            parts.push(part(project.reference.clone(), false));
+            let players = project.suites.iter().filter_map(|suite| suite.player.as_ref()?.reference());
+            parts.extend(players.map(|player| part(player.into(), true)));
         }
         if parts.is_empty() {
             return Err(invalid(
@@ -122,13 +143,41 @@ impl ImplementationUnderTest {
         }
         Ok(Self {
             name: name.to_owned(),
-            known_failures: known_failures(project, config, config_path)?,
+            known_failures,
+            lists,
             random_signatures: config.random_signatures
                 || parts.iter().any(|part| part.implementation.signs_randomly()),
             recorded,
             parts,
             live_operations: project.suites.iter().flat_map(|suite| suite.live_operations.clone()).collect(),
             declared: config.operations.clone(),
+            exclude: files::glob_set(&config.exclude)
+                .map_err(|error| invalid(&format!("has a wrong `exclude`: {error}")))?,
+            exclude_tags: config.exclude_tags.clone(),
+        })
+    }
+
+    /// Whether its own `exclude` or `exclude_tags` leaves `case` out.
+    pub fn excludes(&self, case: Case<'_>) -> bool {
+        let label = case.file.label.as_str();
+        let mut paths = label.match_indices('/').map(|(end, _)| &label[..end]).chain([label]);
+        let is_named = !self.exclude.is_empty()
+            && (paths.any(|path| files::glob_matches(&self.exclude, path))
+                || endings(case.name()).any(|ending| self.exclude.is_match(ending)));
+        is_named
+            || (!self.exclude_tags.is_empty()
+                && case.tags().iter().any(|tag| self.exclude_tags.contains(tag)))
+    }
+
+    /// The entries among its known failures that cover `case`.
+    pub fn entries_for(&self, case: Case<'_>) -> Vec<Match> {
+        let known = &self.known_failures;
+        known.matches(&Identity {
+            name: case.name(),
+            file: &case.file.label,
+            operation: case.operation(),
+            tags: if known.has_tags() { case.tags() } else { Vec::new() },
+            vector: known.has_pins().then(|| pin_of(case)).flatten(),
         })
     }
 
@@ -141,14 +190,16 @@ impl ImplementationUnderTest {
         let listed = self.declared.as_ref().map(|declared| declared.iter().any(|name| name == operation));
         let is_live = self.live_operations.contains(&operation);
         let mut parts = self.parts.iter().enumerate().filter(|(_, part)| part.is_player || !is_live);
-        parts.find_map(|(part, Part { implementation, .. })| {
-            let offer = implementation.offers(operation);
-            let is_declared = listed.is_some() || offer == Offer::Declared;
-            (offer != Offer::NotOffered && listed != Some(false)).then_some(Route {
-                part,
-                implementation: &**implementation,
-                is_declared,
-            })
+        let (number, part) = parts.find(|(_, part)| {
+            listed != Some(false) && part.implementation.offers(operation) != Offer::NotOffered
+        })?;
+        let Part { implementation, is_player, guard, most_workers } = part;
+        Some(Route {
+            part: number,
+            implementation: &**implementation,
+            is_player: *is_player,
+            guard: guard.as_ref(),
+            most_workers: *most_workers,
         })
     }
 
@@ -199,16 +250,29 @@ fn players(
     }
 }
 
+/// The vector's part of a pin, unless the case cannot be read.
+pub(super) fn pin_of(case: Case<'_>) -> Option<u64> {
+    let resolved = case.resolve().ok()?;
+    Some(Pin::of_vector(&errata::digest(&resolved.request, &resolved.expectation.ok()?)))
+}
+
 fn known_failures(
     project: &Project,
     config: &ImplementationConfig,
     config_path: &Path,
+    lists: &mut Vec<PathBuf>,
 ) -> Result<KnownFailures, SetupError> {
     let mut known_failures = KnownFailures::default();
-    for case in &config.known_failures {
-        match case {
-            TextOr::Text(path) => known_failures.read(&project.locate(path.as_ref()))?,
-            TextOr::Table(case) => known_failures.add(case.clone(), config_path)?,
+    for (position, entry) in config.known_failures.iter().enumerate() {
+        match entry {
+            TextOr::Text(path) => {
+                let path = project.locate(path.as_ref());
+                if path.exists() || !project.is_accepting {
+                    known_failures.read(&path)?;
+                }
+                lists.push(path);
+            }
+            TextOr::Table(entry) => known_failures.add(entry.clone(), config_path, position)?,
         }
     }
     Ok(known_failures)

@@ -15,6 +15,7 @@ use crate::base::{files::glob_matches, text::printable};
 const SUITE_PREFIX: &str = "suite:";
 
 /// Finds a project's vector files.
+#[derive(Clone)]
 pub(crate) struct Finder {
     pub root: Root,
     pub exclude: GlobSet,

@@ -128,7 +128,7 @@ fn requests_replies_and_reports_fit_their_schemas() {
 
     project.write("a.jsonl", replies.iter().map(|reply| format!("{reply}\n")).collect::<String>());
     let mut report = project.run(&["v.json", "--answers", "a.jsonl", "--shard", "1/1"]);
-    assert_eq!(report.statuses(), ids);
+    assert_eq!(report.statuses(), ["pass", "fail", "fail", "error"]);
     assert_valid(&validator("report"), &report.json, "the report");
     report.json["cases"][0]["status"] = "passed".into();
     assert!(!validator("report").is_valid(&report.json));

@@ -95,16 +95,48 @@ fn a_crash_that_does_not_recur_is_not_forgotten() {
 #[test]
 fn unflushed_output_is_named() {
     let project = echo_project().with("v.json", numbered(1));
-    let report = project.run(&["--impl-cmd", "sh echo.sh | sort", "--timeout", "1"]);
+    let report = project.run(&["--impl-cmd", "sh echo.sh | sort", "--timeout", "1", "--start-timeout", "1"]);
     report.assert("c0", "error", "flush");
 }
 
 #[test]
 fn restarts_are_bounded() {
-    let project = echo_project().with("v.json", numbered(300));
-    let report = project.run(&["--impl-cmd", "echo >> starts; exit 1"]);
-    assert_eq!(report.statuses(), ["error"; 300]);
+    let body = r#"case $input in *:0}) reply "$input";; *) exit 1;; esac"#;
+    let project = echo_project().with("v.json", numbered(300)).with("a.sh", shell_adapter(body));
+    let report = project.run(&["--impl-cmd", "echo >> starts; sh a.sh", "--jobs", "1"]);
+    assert_eq!(report.statuses()[1..], ["error"; 299]);
     assert_eq!(project.read("starts").len(), 65);
+}
+
+#[test]
+fn an_adapter_that_never_replies_is_given_up_at_once() {
+    for (command, starts) in [("exit 1", 4), ("sleep 600", 2)] {
+        let project = echo_project().with("v.json", numbered(300));
+        let command = format!("echo >> starts; {command}");
+        let report = project.run(&["--impl-cmd", &command, "--timeout", "1", "--start-timeout", "1"]);
+        assert_eq!(report.statuses(), ["error"; 300]);
+        assert_eq!(project.read("starts").len(), starts);
+    }
+}
+
+#[test]
+fn a_slow_start_is_not_a_slow_reply() {
+    let project = echo_project().with("v.json", numbered(1));
+    assert_eq!(project.run(&["--impl-cmd", "sleep 1; sh echo.sh", "--timeout", "0.1"]).statuses(), ["pass"]);
+}
+
+#[test]
+fn a_bad_exit_after_the_last_reply_fails_the_run_whatever_is_listed() {
+    let project = echo_project()
+        .with("v.json", numbered(2))
+        .with("k.toml", "known_failures = [{case = 'c1', expect = 'error', flaky = true, reason = 'r'}]");
+    let report =
+        project.run(&["--impl-cmd", "sh echo.sh; echo leak >&2; exit 23", "--known-failures", "k.toml"]);
+    report.assert("c0", "pass", "").assert("c1", "error", "exit status: 23").assert(
+        "c1",
+        "error",
+        "stderr: leak",
+    );
 }
 
 #[test]
@@ -136,24 +168,6 @@ fn an_error_never_satisfies_a_negative_vector() {
         .with("v.json", vector_file("echo", &[("a", json!({}), json!({"error": "no"}))]))
         .with("a.sh", shell_adapter(r#"echo "{\"id\":\"$id\",\"error\":\"no\"}""#));
     project.run(&["v.json", "--impl-cmd", "sh a.sh"]).assert("a", "error", "no");
-}
-
-#[test]
-fn unsupported_skips_unless_declared_and_skipping_all_fails() {
-    let config = "paths = ['v.json', 'w.json']\n[implementations.open]\ncommand = 'sh a.sh'\n\
-                  [implementations.declared]\ncommand = ['sh', 'a.sh']\noperations = ['echo']\n";
-    let project = Project::new()
-        .with("runner.toml", config)
-        .with("v.json", numbered(1))
-        .with("w.json", vector_file("other", &[("w", json!({}), json!({"a": 1}))]))
-        .with("a.sh", shell_adapter(r#"echo "{\"id\":\"$id\",\"unsupported\":\"not yet\"}""#));
-    let open = project.run(&["--impl", "open"]);
-    assert_eq!((open.statuses(), open.status), (vec!["skip", "skip"], 1));
-    project.run(&["--impl", "declared"]).assert("c0", "fail", "not yet").assert(
-        "w",
-        "skip",
-        "does not offer",
-    );
 }
 
 #[test]

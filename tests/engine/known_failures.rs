@@ -74,3 +74,50 @@ fn an_entry_that_a_longer_one_shadows_fails() {
     let report = listing("{case = 'bad', reason = 'a'}, {case = 'v.json::bad', reason = 'b'}").run(&[]);
     report.assert("v.json::bad", "known_failure", "b").assert("known.toml::bad", "error", "longer entry");
 }
+
+#[test]
+fn an_entry_for_one_case_that_matches_two_fails() {
+    let project = listing("{case = 'bad', reason = 'why'}")
+        .with("d/x.json", vector_file("echo", &[("bad", json!(1), json!(2))]));
+    for part in [&[][..], &["d/x.json"]] {
+        project.run(part).assert("known.toml::bad", "error", "is for one case, but matches");
+    }
+}
+
+#[test]
+fn an_excluded_file_keeps_its_entries() {
+    let project = listing("{case = 'bad', reason = 'why'}");
+    assert_eq!(project.run(&["--exclude", "v.json"]).statuses(), ["pass"]);
+    project.write("runner.toml", format!("exclude = ['v.json']\n{}", project.read("runner.toml")));
+    assert_eq!(project.run(&[]).statuses(), ["pass"]);
+}
+
+#[test]
+fn a_group_covers_its_cases_and_each_must_fail_unless_it_is_flaky() {
+    let statuses =
+        |entry: &str| listing(&format!("{{{entry}, reason = 'why'}}")).run(&[]).statuses().join(" ");
+    assert_eq!(statuses("glob = 'v.json::b*'"), "pass known_failure pass");
+    assert_eq!(statuses("file = 'v.json'"), "fail known_failure pass");
+    assert_eq!(statuses("operation = 'echo', flaky = true"), "pass known_failure pass");
+    assert_eq!(statuses("operation = 'echo', flaky = true, fields = ['/a']"), "pass fail pass");
+    assert_eq!(statuses("operation = 'echo', file = 'x.json'"), "pass fail pass error");
+    assert_eq!(statuses("case = 'bad', expect = 'skip'"), "pass fail pass");
+    listing("{reason = 'why'}").vecrun(&["run"]).assert(2, "needs either `case`");
+}
+
+#[test]
+fn tags_select_cases_for_a_run_an_entry_and_an_exclusion() {
+    let file = json!([{"in": 1, "out": 2, "flags": ["odd", "slow"]}, {"in": 1, "out": 1, "flags": "even"}]);
+    let project = crate::with_section(
+        "cases = '/*'\ninput = 'in'\nexpected = 'out'\ntags = ['flags', {value = 'all'}]",
+        &file,
+    );
+    let config = project.read("runner.toml") + "\n[implementations.a]\ncommand = 'sh echo.sh'\n";
+    project.write("runner.toml", format!("{config}known_failures = [{{tag = 'slow', reason = 'why'}}]"));
+    assert_eq!(project.run(&["--tag", "all"]).statuses(), ["known_failure", "pass"]);
+    assert_eq!(project.run(&["--tag", "even"]).statuses(), ["pass"]);
+    assert_eq!(project.run(&["--skip", "::1"]).statuses(), ["known_failure"]);
+    project.vecrun(&["run", "--tag", "slwo"]).assert(1, "no case has the tag");
+    project.write("runner.toml", format!("{config}exclude_tags = ['odd']"));
+    assert_eq!(project.run(&[]).statuses(), ["skip", "pass"]);
+}

@@ -47,7 +47,7 @@ fn closures_are_judged_and_a_panic_costs_only_its_case() {
     let report =
         harness(&project).implementation(Closures::new("mine").operation("divide", divide)).report().unwrap();
     let statuses: Vec<_> = report.cases.iter().map(|case| case.status).collect();
-    assert_eq!(statuses, [Status::Error, Status::Pass, Status::KnownFailure, Status::Error, Status::Skip]);
+    assert_eq!(statuses, [Status::Error, Status::Pass, Status::KnownFailure, Status::Error, Status::Fail]);
     assert_eq!(report.cases[0].reason.as_deref(), Some("the evaluator panicked: attempt to divide by zero"));
     assert_eq!(
         report.cases[3].reason.as_deref(),
@@ -83,4 +83,35 @@ fn random_signatures_are_verified_on_both_sides() {
         statuses(Closures::new("signer").random_signatures()),
         [Status::Pass, Status::Fail, Status::Fail]
     );
+}
+
+#[test]
+fn a_closure_that_hangs_costs_its_case() {
+    let vectors = [1, 0, 2].map(|n| (["hangs", "before", "after"][n], json!(n), json!(n)));
+    let project = Project::new()
+        .with("runner.toml", "implementations.mine.timeout = 2")
+        .with("vectors/v.json", vector_file("echo", &vectors));
+    let mine = Closures::new("mine").operation("echo", |n: u8| {
+        if n == 0 {
+            std::thread::sleep(std::time::Duration::MAX);
+        }
+        Ok(n)
+    });
+    let cases = harness(&project).implementation(mine).report().unwrap().cases;
+    assert_eq!(
+        cases.iter().map(|case| case.status).collect::<Vec<_>>(),
+        [Status::Pass, Status::Error, Status::Pass]
+    );
+    assert!(cases[1].reason.as_ref().unwrap().contains("timed out"));
+}
+
+#[test]
+fn nan_and_infinity_are_not_null() {
+    let vectors = ["NaN", "inf", "-inf", "none"].map(|text| (text, json!(text), json!({"x": [null]})));
+    let project =
+        Project::new().with("runner.toml", "").with("vectors/v.json", vector_file("parse", &vectors));
+    let parse = |text: String| Ok(std::collections::BTreeMap::from([("x", [text.parse::<f32>().ok()])]));
+    let report =
+        harness(&project).implementation(Closures::new("mine").operation("parse", parse)).report().unwrap();
+    assert_eq!((report.summary.error, report.cases[3].status), (3, Status::Pass));
 }

@@ -4,11 +4,13 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod accept;
 mod adapters;
 mod command_line;
 mod comparison;
 mod errata;
 mod files;
+mod jobs;
 mod known_failures;
 mod layouts;
 mod library;
@@ -16,6 +18,7 @@ mod properties;
 mod recorded;
 mod references;
 mod rules;
+mod skips;
 
 use common::{Project, shell_adapter, vector_file};
 use serde_json::{Value, json};

@@ -177,7 +177,7 @@ impl<'a> Explorer<'a> {
 
     /// Why a difference on this seed, or near it, would be no news.
     fn reason_to_leave_out(&self, case: &Case<'_>, seed: &Seed<'_>) -> Option<String> {
-        let known = self.pair.known_to_fail(case.name()).map(|name| format!("a known failure of `{name}`"));
+        let known = self.pair.known_to_fail(*case).map(|name| format!("a known failure of `{name}`"));
         known.or_else(|| seed.has_alternatives.then(|| "the layout accepts several outputs".to_owned()))
     }
 

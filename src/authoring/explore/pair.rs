@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::{
     base::interrupt,
+    cases::Case,
     json::Tree,
     judge::{self, Signatures, compare},
     model::{Answer, Comparison, Difference, Expectation, Outcome, Request, Strictness},
@@ -91,7 +92,9 @@ impl<'a> Pair<'a> {
             match (baseline.outcome.output(), other.as_ref().map(|other| &other.outcome)) {
                 (Err(why), _) => Trial::Dropped(cause(why)),
                 (Ok(_), None) => unreachable!("each request has an answer"),
-                (Ok(_), Some(Outcome::Unsupported(why))) => Trial::Dropped(cause(why)),
+                (Ok(_), Some(Outcome::Unsupported(why) | Outcome::NotOffered(why))) => {
+                    Trial::Dropped(cause(why))
+                }
                 (Ok(_), Some(Outcome::NotAsked(why))) if interrupt::is_requested() => {
                     Trial::Dropped(cause(why))
                 }
@@ -131,15 +134,18 @@ impl<'a> Pair<'a> {
         Trial::Compared(expected, differences)
     }
 
-    /// An adapter is given up after a few faults, so only the first is sure to be its request's own. The
-    /// others are asked again one by one, and no adapter is kept after a fault.
+    /// An adapter is given up after a few faults, so the requests that it was not asked
+    /// are asked again one by one, and no adapter is kept after a fault.
     fn answers(&mut self, side: usize, requests: &[Request<'_>]) -> Vec<Answer> {
         let mut answers = ask::all(&self.under_test[side], requests);
         let faults: Vec<_> = (0..answers.len()).filter(|at| self.is_fault(side, &answers[*at])).collect();
         if faults.is_empty() || !self.restart() {
             return answers;
         }
-        for &at in &faults[1..] {
+        for at in faults {
+            if matches!(answers[at].outcome, Outcome::Crash(_)) {
+                continue;
+            }
             answers[at] = ask::all(&self.under_test[side], &requests[at..=at]).remove(0);
             if self.is_fault(side, &answers[at]) && !self.restart() {
                 break;
@@ -155,8 +161,8 @@ impl<'a> Pair<'a> {
     }
 
     /// The name of an implementation that is known to fail `case`.
-    pub fn known_to_fail(&self, case: &str) -> Option<&str> {
-        let tested = self.under_test.iter().find(|tested| tested.known_failures.get(case).is_some())?;
+    pub fn known_to_fail(&self, case: Case<'_>) -> Option<&str> {
+        let tested = self.under_test.iter().find(|tested| !tested.entries_for(case).is_empty())?;
         Some(&tested.name)
     }
 

@@ -11,7 +11,7 @@ mod wanted;
 use std::collections::HashMap;
 
 use self::wanted::{Draft, FieldUsage, Writes};
-use super::{CaseError, unread::InputSchemas};
+use super::CaseError;
 use crate::{
     base::{parallel, text::excerpt},
     cases::{Case, Hashing, NoRequest, VectorFile},
@@ -78,8 +78,7 @@ pub(crate) fn fill(
         changed = progress.iter().position(|case| case.has_changed);
         let Some(document) = file.document.as_ref().filter(|_| changed.is_some()) else {
             let filled = originals.iter().zip(&progress).filter(|(_, case)| !case.writes.is_empty());
-            let schemas = InputSchemas::new(project);
-            faults.extend(filled.clone().flat_map(|(case, _)| unread_members(&schemas, *case)));
+            faults.extend(filled.clone().flat_map(|(case, _)| unread_members(project, *case)));
             if !faults.is_empty() {
                 return Err(faults);
             }
@@ -101,9 +100,9 @@ pub(crate) fn fill(
 }
 
 /// With one of these, the answer is to another question than the author meant.
-fn unread_members(schemas: &InputSchemas<'_>, case: Case<'_>) -> Vec<CaseError> {
+fn unread_members(project: &Project, case: Case<'_>) -> Vec<CaseError> {
     let Ok(resolved) = case.resolve() else { return Vec::new() };
-    let problems = schemas.unread_members(&resolved.request.operation, &resolved.input);
+    let problems = project.input_schemas.unread_members(&resolved.request, &resolved.input);
     problems.iter().map(|problem| CaseError::new(case, case.error_at(problem))).collect()
 }
 
@@ -234,10 +233,14 @@ impl Filler<'_> {
         };
         let output = match &answer.outcome {
             Outcome::Output(text) => judge::checked(text).map_err(|cause| format!("bad output: {cause}")),
-            Outcome::Unsupported(_) if question.has_expectation && progress.writes.is_empty() => {
+            Outcome::Unsupported(_) | Outcome::NotOffered(_)
+                if question.has_expectation && progress.writes.is_empty() =>
+            {
                 return (None, None);
             }
-            Outcome::Unsupported(why) => Err(format!("{why}; choose another with `--impl` or `--impl-cmd`")),
+            Outcome::Unsupported(why) | Outcome::NotOffered(why) => {
+                Err(format!("{why}; choose another with `--impl` or `--impl-cmd`"))
+            }
             Outcome::Error(why) | Outcome::Crash(why) | Outcome::NotAsked(why) => Err(why.clone()),
         };
         let output = match output {

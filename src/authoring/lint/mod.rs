@@ -6,7 +6,8 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::{CaseError, nearest, unread::InputSchemas};
+use super::CaseError;
+use crate::run::nearest;
 use crate::{
     base::parallel,
     cases::{Case, NoRequest, layout::OperationName, resolve::Resolved, unclaimed::Unclaimed},
@@ -40,12 +41,11 @@ pub(crate) struct Finding {
 /// Every fault in `cases`, once each, in file order.
 pub(crate) fn lint(project: &Project, cases: &[Case<'_>]) -> Vec<Finding> {
     let mut findings = misspelt_operations(project, cases);
-    let schemas = InputSchemas::new(project);
     let mut questions = Vec::with_capacity(cases.len());
     let mut unasked = Vec::new();
     parallel::each_in_order(
         cases,
-        |case| (*case, inspect(project, &schemas, *case)),
+        |case| (*case, inspect(project, *case)),
         |(case, (found, question))| {
             findings.extend(found);
             unasked.extend(Some(case).filter(|_| question.is_none()));
@@ -71,11 +71,7 @@ pub(crate) fn lint(project: &Project, cases: &[Case<'_>]) -> Vec<Finding> {
 }
 
 /// The faults of one case, and what it asks if that is to be held against other cases.
-fn inspect(
-    project: &Project,
-    schemas: &InputSchemas<'_>,
-    case: Case<'_>,
-) -> (Vec<Finding>, Option<conflict::Question>) {
+fn inspect(project: &Project, case: Case<'_>) -> (Vec<Finding>, Option<conflict::Question>) {
     let finding = |rule, fault| Finding { rule, fault: CaseError::new(case, fault), cases: 1 };
     let Resolved { request, input, expectation, idle_edits } = match case.resolve() {
         Ok(resolved) => resolved,
@@ -96,7 +92,7 @@ fn inspect(
         },
     }
     if is_checkable {
-        let unread = schemas.unread_members(&request.operation, &input);
+        let unread = project.input_schemas.unread_members(&request, &input);
         problems.extend(unread.into_iter().map(|problem| (Rule::UnreadMember, problem)));
     }
     if let Some(operation) = project.reference.get(&request.operation).filter(|_| is_checkable)
@@ -125,9 +121,7 @@ fn culprit<'a>(mut input: Tree<'a>, path: &[String]) -> Option<Raw<'a>> {
 
 /// An operation that the reference lacks may be an adapter's, so only a near miss is a fault.
 fn misspelt_operations(project: &Project, cases: &[Case<'_>]) -> Vec<Finding> {
-    let declared =
-        project.config.implementations.values().flat_map(|config| config.operations.iter().flatten());
-    let known: HashSet<_> = project.reference.names().chain(declared.map(String::as_str)).collect();
+    let known: HashSet<_> = project.reference.names().chain(project.declared_operations()).collect();
     let mut seen = HashSet::new();
     let finding = |case: &Case<'_>, operation: &str| {
         let nearest = nearest(operation, known.iter().copied(), (operation.len() / 8).min(2))?;

@@ -1,28 +1,80 @@
-//! An implementation in another process, which speaks JSON lines.
+//! An implementation in other processes, which speak JSON lines.
 
 mod exchange;
 mod restarts;
 mod session;
 
 use std::{
-    collections::HashSet,
-    sync::{Mutex, PoisonError},
+    num::NonZeroUsize,
+    sync::{
+        Condvar, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
-use self::session::{Question, Session};
-use super::{Answer, Implementation, Offer, Outcome, Pace, Request, protocol};
-use crate::implementation::Launch;
+use indexmap::IndexMap;
 
-/// One long-lived adapter process, started when it is first asked and restarted after a fault.
+use self::{
+    restarts::RestartBudget,
+    session::{Question, Session},
+};
+use super::{Answer, Implementation, Launch, Offer, Outcome, Pace, Request};
+
+/// Long-lived adapter processes, each started when it is first needed and restarted after a fault.
 pub struct Adapter {
     name: String,
-    session: Mutex<Session>,
+    launch: Launch,
+    processes: usize,
+    idle: Mutex<Vec<Session>>,
+    released: Condvar,
+    restarts: Mutex<RestartBudget>,
+    has_logged: AtomicBool,
 }
 
 impl Adapter {
-    /// An adapter that has not been started.
+    /// An adapter of one process, which has not been started.
     pub fn new(name: impl Into<String>, launch: Launch) -> Self {
-        Self { name: name.into(), session: Mutex::new(Session::new(launch)) }
+        Self {
+            name: name.into(),
+            launch,
+            processes: 1,
+            idle: Mutex::new(vec![Session::default()]),
+            released: Condvar::new(),
+            restarts: Mutex::default(),
+            has_logged: AtomicBool::new(false),
+        }
+    }
+
+    /// Shares the requests out among this many processes.
+    #[must_use]
+    pub fn jobs(mut self, processes: NonZeroUsize) -> Self {
+        self.processes = processes.get();
+        self.idle = Mutex::new((0..self.processes).map(|_| Session::default()).collect());
+        self
+    }
+
+    /// Lets this many crashes pass before any counts towards giving the adapter up.
+    pub(crate) fn expecting_crashes(self, count: usize) -> Self {
+        self.restarts().expect(count);
+        self
+    }
+
+    fn restarts(&self) -> MutexGuard<'_, RestartBudget> {
+        self.restarts.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Session>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Lends the session that was used last, so that no more processes start than there is work for.
+    fn with_session<T>(&self, work: impl FnOnce(&mut Session) -> T) -> T {
+        let free = self.released.wait_while(self.idle(), |idle| idle.is_empty());
+        let mut session = free.unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default();
+        let result = work(&mut session);
+        self.idle().push(session);
+        self.released.notify_one();
+        result
     }
 }
 
@@ -36,29 +88,58 @@ impl Implementation for Adapter {
     }
 
     fn answer(&self, requests: &[Request<'_>]) -> Vec<Answer> {
-        let ids: Vec<_> = requests.iter().map(Request::id).collect();
+        let mut answers = vec![Outcome::Crash("no reply".into()).into(); requests.len()];
+        self.answer_each(requests, &mut |position, answer| answers[position] = answer);
+        answers
+    }
+
+    fn answer_each(&self, requests: &[Request<'_>], deliver: &mut dyn FnMut(usize, Answer)) {
         // Equal requests have one id, so their replies could not be told apart.
-        let mut seen = HashSet::new();
-        let distinct = ids.iter().zip(requests).filter(|(id, _)| seen.insert(*id));
-        let questions: Vec<_> = distinct
-            .map(|(id, request)| Question {
-                id,
-                operation: &request.operation,
-                line: protocol::request_line(id, request),
-            })
-            .collect();
-        let outcomes = self.session.lock().unwrap_or_else(PoisonError::into_inner).ask(&questions);
-        let outcome =
-            |id: &String| outcomes.get(id.as_str()).cloned().unwrap_or(Outcome::Crash("no reply".into()));
-        ids.iter().map(|id| outcome(id).into()).collect()
+        let mut positions = IndexMap::<_, Vec<_>>::with_capacity(requests.len());
+        requests
+            .iter()
+            .enumerate()
+            .for_each(|(position, request)| positions.entry(request.id()).or_default().push(position));
+        let questions: Vec<_> =
+            positions.iter().map(|(id, positions)| Question::new(id, &requests[positions[0]])).collect();
+        self.with_session(|session| {
+            session.ask(self, &questions, &mut |id, answer| {
+                if !answer.stderr.is_empty() {
+                    self.has_logged.store(true, Ordering::Relaxed);
+                }
+                let Some((last, others)) = positions[id].split_last() else { return };
+                others.iter().for_each(|position| deliver(*position, answer.clone()));
+                deliver(*last, answer);
+            });
+            if !session.take_stderr().is_empty() {
+                self.has_logged.store(true, Ordering::Relaxed);
+            }
+        });
+    }
+
+    /// With many requests in flight, nothing says which of them a line of the log is about. So this one is
+    /// asked again, alone.
+    fn log(&self, request: &Request<'_>) -> Vec<String> {
+        let is_worth_asking = self.has_logged.load(Ordering::Relaxed);
+        let answer = is_worth_asking.then(|| self.answer(std::slice::from_ref(request)).swap_remove(0));
+        answer.map(|answer| answer.stderr).unwrap_or_default()
     }
 
     fn finish(&self) -> Result<(), String> {
-        self.session.lock().unwrap_or_else(PoisonError::into_inner).finish()
+        let mut sessions = self.idle();
+        // All at once, or their times to exit would add up.
+        sessions.iter_mut().for_each(Session::close_input);
+        sessions.iter_mut().map(|session| session.finish(&self.launch)).fold(Ok(()), Result::and)
     }
 
-    /// One worker prepares and judges a batch while the process answers the other's.
+    /// The extra worker prepares a batch while the processes answer those of the others.
     fn pace(&self) -> Pace {
-        Pace { workers: 2, batch: 1024 }
+        Pace { workers: self.processes + 1, batch: 1024 }
+    }
+}
+
+impl Drop for Adapter {
+    fn drop(&mut self) {
+        self.finish().ok();
     }
 }

@@ -32,12 +32,23 @@ pub struct Launch {
     pub environment: BTreeMap<String, String>,
     /// The longest wait for a reply.
     pub timeout: Duration,
+    /// How much longer the first reply may take.
+    pub start_timeout: Duration,
 }
 
 impl Launch {
+    /// The longest wait for a reply, unless the user sets another.
+    pub const TIMEOUT: Duration = Duration::from_secs(10);
+
     /// Runs a program with arguments, and no shell.
     pub fn program(arguments: Vec<String>) -> Self {
-        Self { arguments, folder: None, environment: BTreeMap::new(), timeout: Duration::from_secs(10) }
+        Self {
+            arguments,
+            folder: None,
+            environment: BTreeMap::new(),
+            timeout: Self::TIMEOUT,
+            start_timeout: Duration::from_secs(30),
+        }
     }
 
     /// Runs a command line in the system's shell.
@@ -104,19 +115,16 @@ impl Process {
             launch.arguments.split_first().ok_or(io::Error::other("the command is empty"))?;
         let mut command = Command::new(program);
         command.args(arguments).envs(&launch.environment);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (stderr, stderr_input) = io::pipe()?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr_input.try_clone()?);
         if let Some(folder) = &launch.folder {
             command.current_dir(folder);
         }
         let group = Group::for_command(&mut command)?;
         let mut child = command.spawn()?;
-        let (Some(stdin), Some(stdout), Some(stderr)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            unreachable!("all three streams are piped")
-        };
+        let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).expect("both streams are piped");
         let (input, lines) = (Some(streams::writer(stdin)), streams::line_reader(stdout));
-        Ok(Self { child, group, input, lines, stderr: StderrTail::drain(stderr) })
+        Ok(Self { child, group, input, lines, stderr: StderrTail::drain(stderr, stderr_input) })
     }
 
     /// Queues a line, or several, and adds the last line break. It never blocks; a process that does
@@ -160,9 +168,28 @@ impl Process {
         self.input = None;
     }
 
-    /// The last lines of standard error.
+    /// The last lines of all that the process has written to standard error.
     pub fn stderr_tail(&self) -> Vec<String> {
         self.stderr.lines()
+    }
+
+    /// Like [`Process::stderr_tail`], and those lines are not given again.
+    pub(crate) fn take_stderr(&self) -> Vec<String> {
+        let lines = self.stderr.lines();
+        self.stderr.clear();
+        lines
+    }
+
+    /// Ends the input, and waits at most `longest` for the process to exit. Its output so far must have been received.
+    pub(crate) fn finish(&mut self, longest: Duration) -> Result<String, NoLine> {
+        self.close_input();
+        let deadline = Instant::now() + longest;
+        match self.receive(deadline) {
+            Err(NoLine::Closed(None)) => {
+                Err(NoLine::Closed(self.wait(deadline.saturating_duration_since(Instant::now()))))
+            }
+            other => other,
+        }
     }
 
     /// Asks the process to stop and gives it a moment, before it is killed. Returns the first line of
@@ -176,7 +203,6 @@ impl Process {
     /// Kills the process, and returns all that it said last on standard error.
     pub fn kill(mut self) -> Vec<String> {
         self.terminate();
-        self.stderr.await_end(GRACE);
         self.stderr_tail()
     }
 

@@ -1,7 +1,7 @@
 //! A thread for each pipe of a child, so that none can block the run and each buffer has a bound.
 
 use std::{
-    io::{BufRead, BufReader, Read, Write},
+    io::{BufRead, BufReader, PipeReader, PipeWriter, Read, Write},
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
         mpsc::{self, Receiver, Sender},
@@ -14,9 +14,9 @@ use super::NoLine;
 use crate::base::{limits, text::excerpt};
 
 const PIPE_BYTES: usize = 1 << 16;
-const QUEUED_LINES: usize = 64;
+const QUEUED_LINES: usize = 32;
 const TAIL_BYTES: usize = 8192;
-const TAIL_LINES: usize = 10;
+const TAIL_LINES: usize = 20;
 
 /// Writes what is sent, and closes the pipe when the sender is dropped.
 pub(super) fn writer(mut pipe: impl Write + Send + 'static) -> Sender<String> {
@@ -53,11 +53,16 @@ fn read_line(pipe: &mut impl BufRead) -> Option<Result<String, NoLine>> {
     }
 }
 
-/// The end of a stream that is read only to explain faults.
+/// The end of a stream that is read only to explain failures.
 pub(super) struct StderrTail {
     shared: Arc<Mutex<Tail>>,
-    ended: Receiver<()>,
+    /// Our own end of the pipe. Once a mark written here has been read, so has all that came before it.
+    input: PipeWriter,
+    marks: Receiver<()>,
 }
+
+/// A byte that is in no UTF-8 text, after one that is in no log.
+const MARK: &[u8] = b"\0\xff";
 
 #[derive(Default)]
 struct Tail {
@@ -66,9 +71,9 @@ struct Tail {
 }
 
 impl StderrTail {
-    pub fn drain(mut pipe: impl Read + Send + 'static) -> Self {
+    pub fn drain(mut pipe: PipeReader, input: PipeWriter) -> Self {
         let shared = Arc::<Mutex<Tail>>::default();
-        let (end, ended) = mpsc::channel();
+        let (marked, marks) = mpsc::sync_channel(1);
         let tail = Arc::clone(&shared);
         thread::spawn(move || {
             let mut chunk = vec![0; PIPE_BYTES];
@@ -76,12 +81,15 @@ impl StderrTail {
                 let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
                 tail.count = tail.count.saturating_add(length);
                 tail.bytes.extend_from_slice(&chunk[..length]);
+                if let Some(at) = memchr::memmem::rfind(&tail.bytes, MARK) {
+                    tail.bytes.drain(at..at + MARK.len());
+                    marked.try_send(()).ok();
+                }
                 let excess = tail.bytes.len().saturating_sub(TAIL_BYTES);
                 tail.bytes.drain(..excess);
             }
-            end.send(())
         });
-        Self { shared, ended }
+        Self { shared, input, marks }
     }
 
     /// Bytes since [`StderrTail::reset_count`].
@@ -93,11 +101,16 @@ impl StderrTail {
         self.tail().count = 0;
     }
 
-    pub fn await_end(&self, longest: Duration) {
-        self.ended.recv_timeout(longest).ok();
+    pub fn clear(&self) {
+        self.tail().bytes.clear();
     }
 
+    /// The last lines of what has been written so far.
     pub fn lines(&self) -> Vec<String> {
+        self.marks.try_recv().ok();
+        if (&self.input).write_all(MARK).is_ok() {
+            self.marks.recv_timeout(Duration::from_secs(10)).ok();
+        }
         let text = String::from_utf8_lossy(&self.tail().bytes).into_owned();
         let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
         lines[lines.len().saturating_sub(TAIL_LINES)..].iter().map(|line| excerpt(line)).collect()

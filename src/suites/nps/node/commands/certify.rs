@@ -72,7 +72,8 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
 
 fn only_launcher(project: &OpenProject) -> Result<&str, Failure> {
     match project.implementations().filter(|name| project.node(name).is_some()).collect::<Vec<_>>()[..] {
-        [] => Ok(REFERENCE),
+        [] if project.implementations().all(|name| name == REFERENCE) => Ok(REFERENCE),
+        [] => Err(Failure::Usage("no implementation in runner.toml has a `launcher`; to certify the built-in node, give `--impl reference`".into())),
         [name] => Ok(name),
         ref names => Err(Failure::Usage(format!("choose one with --impl: {}", names.join(", ")))),
     }

@@ -3,40 +3,62 @@
 //! Inputs are held against the operation's schema. Watching the deserialiser instead would miss all
 //! that lies in a flattened or untagged type.
 
-use std::{borrow::Cow, collections::HashMap, sync::OnceLock};
+use std::{
+    borrow::Cow,
+    collections::{HashMap, HashSet},
+    sync::{OnceLock, PoisonError, RwLock},
+};
 
 use serde_json::Value;
 
 use crate::{
     base::text::excerpt,
+    implementation::Closures,
     json::{Kind, Problem, Raw, Tree},
-    run::Project,
+    model::{Operation, Request},
 };
 
-/// The input schemas of the reference's operations, each made when it is first needed.
-pub(super) struct InputSchemas<'p> {
-    project: &'p Project,
-    by_operation: HashMap<&'p str, OnceLock<Option<Value>>>,
+/// The input schemas of the reference's operations.
+pub(crate) struct InputSchemas(HashMap<String, InputSchema>);
+
+struct InputSchema {
+    operation: Operation,
+    /// Made when it is first needed.
+    schema: OnceLock<Option<Value>>,
+    /// The shapes of inputs that are in order. Walking the schema for each of 100,000 inputs would double a run.
+    sound_shapes: RwLock<HashSet<u64>>,
 }
 
-impl<'p> InputSchemas<'p> {
-    pub fn new(project: &'p Project) -> Self {
-        Self {
-            project,
-            by_operation: project.reference.names().map(|name| (name, OnceLock::new())).collect(),
-        }
+impl InputSchemas {
+    pub fn new(reference: &Closures) -> Self {
+        let entry = |name: &str| {
+            let operation = reference.get(name)?.clone();
+            Some((
+                name.to_owned(),
+                InputSchema { operation, schema: OnceLock::new(), sound_shapes: RwLock::default() },
+            ))
+        };
+        Self(reference.names().filter_map(entry).collect())
     }
 
-    /// A problem for each member that is a near miss of one that `operation` reads, or is named like an
+    /// A problem for each member that is a near miss of one that the operation reads, or is named like an
     /// expectation. Any other unknown member is left alone, since frames rightly carry those.
-    pub fn unread_members<'a>(&self, operation: &str, input: &Tree<'a>) -> Vec<Problem<'a>> {
-        let make = || Some(self.project.reference.get(operation)?.schemas()?.input.to_value());
-        let Some(root) = self.by_operation.get(operation).and_then(|cell| cell.get_or_init(make).as_ref())
-        else {
+    pub fn unread_members<'a>(&self, request: &Request<'_>, input: &Tree<'a>) -> Vec<Problem<'a>> {
+        let Some(InputSchema { operation, schema, sound_shapes }) = self.0.get(&*request.operation) else {
             return Vec::new();
         };
-        let mut walk = Walk { operation, root, problems: Vec::new() };
+        let Some(root) = schema.get_or_init(|| Some(operation.schemas()?.input.to_value())) else {
+            return Vec::new();
+        };
+        let shape = Raw::trusted(&request.input).shape();
+        if sound_shapes.read().unwrap_or_else(PoisonError::into_inner).contains(&shape) {
+            return Vec::new();
+        }
+        let mut walk = Walk { operation: operation.name(), root, problems: Vec::new() };
         walk.visit(input, vec![root]);
+        if walk.problems.is_empty() {
+            sound_shapes.write().unwrap_or_else(PoisonError::into_inner).insert(shape);
+        }
         walk.problems
     }
 }
@@ -99,7 +121,7 @@ impl<'a, 's> Walk<'a, 's> {
             5..12 => 1,
             _ => 2,
         };
-        let advice = match super::nearest(name, known.map(String::as_str), slips) {
+        let advice = match nearest(name, known.map(String::as_str), slips) {
             // That is how a vector shows that names are case-sensitive.
             Some(nearest) if nearest.eq_ignore_ascii_case(name) => return,
             Some(nearest) => format!("did you mean `{nearest}`?"),
@@ -127,4 +149,21 @@ fn children<'a>(value: &Tree<'a>) -> Vec<(Cow<'a, str>, Option<Raw<'a>>, Tree<'a
         Tree::Array(items) => items.iter().map(|item| assembled(Cow::default(), item)).collect(),
         Tree::AnyOf(_) => Vec::new(),
     }
+}
+
+/// The nearest of `known` that is at most `slips` letters from `name`, whatever their case and separators.
+pub(crate) fn nearest<'a>(
+    name: &str,
+    known: impl IntoIterator<Item = &'a str>,
+    slips: usize,
+) -> Option<&'a str> {
+    let spelling = |name: &str| name.to_ascii_lowercase().replace(['_', '-'], "");
+    let name = spelling(name);
+    (known.into_iter())
+        .map(|candidate| (spelling(candidate), candidate))
+        .filter(|(spelt, _)| spelt.len().abs_diff(name.len()) <= slips)
+        .map(|(spelt, candidate)| (strsim::damerau_levenshtein(&name, &spelt), candidate))
+        .filter(|(distance, _)| *distance <= slips)
+        .min()
+        .map(|(_, candidate)| candidate)
 }
