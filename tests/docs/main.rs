@@ -4,6 +4,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod architecture;
 mod errata;
 #[cfg(unix)]
 mod manual;

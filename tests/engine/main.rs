@@ -17,6 +17,7 @@ mod library;
 mod properties;
 mod recorded;
 mod references;
+mod released;
 mod rules;
 mod skips;
 
