@@ -126,7 +126,9 @@ pub(super) async fn stream(
 }
 
 async fn whole(mut response: Response<Incoming>, bodies: &dyn Bodies) -> io::Result<Value> {
-    let message = bodies.decode(&read_body(response.body_mut()).await?);
+    let body = read_body(response.body_mut()).await?;
+    let mut message = bodies.decode(&body);
+    message["bytes"] = body.len().into();
     Ok(headed(&response, message))
 }
 

@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeSet,
     future, io,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
     time::Duration,
 };
 
@@ -31,6 +31,8 @@ pub struct Mock {
     pub(super) scope: Scope,
     pub(super) released: watch::Receiver<BTreeSet<String>>,
     pub(super) inbox: Inbox,
+    /// Why a mock of this play first could not answer.
+    pub(super) complaint: Arc<OnceLock<String>>,
 }
 
 impl Mock {
@@ -70,14 +72,16 @@ impl Mock {
         request["path"] = head.uri.path().into();
         request["headers"] = headers(&head.headers);
         let (status, body, lines) = match self.reply(request).await {
-            Ok(Some(Reply { status, body, lines })) => (status.unwrap_or(200), body, lines),
+            Ok(Some(Reply { status, body, lines })) => {
+                (status.as_ref().map_or(Some(200), Value::as_u64).unwrap_or_default(), body, lines)
+            }
             Ok(None) => (404, Some(json!({"message": "the scenario has no route for this"})), Vec::new()),
-            Err(stop) => (400, Some(json!({"message": stop.to_string()})), Vec::new()),
+            Err(stop) => (500, Some(json!({"message": stop.to_string()})), Vec::new()),
         };
         let media_type = if lines.is_empty() { "application/json" } else { "application/x-ndjson" };
         let text: String = body.iter().chain(&lines).map(|value| format!("{value}\n")).collect();
         Response::builder()
-            .status(status)
+            .status(u16::try_from(status).map_err(io::Error::other)?)
             .header(CONTENT_TYPE, media_type)
             .body(text.into())
             .map_err(io::Error::other)
@@ -86,17 +90,25 @@ impl Mock {
     /// Records the request, and gives its route's reply once that is due.
     async fn reply(&self, request: Value) -> Try<Option<Reply>> {
         let request = self.inbox.push(request);
+        self.follow_route(request).await.inspect_err(|stop| drop(self.complaint.set(stop.to_string())))
+    }
+
+    async fn follow_route(&self, request: Value) -> Try<Option<Reply>> {
         let Some(route) = self.route(&request)? else { return Ok(None) };
         let Some(reply) = route.reply else { return future::pending().await };
-        tokio::time::sleep(Duration::from_millis(route.delay_ms.into())).await;
+        if let Some(delay) = &route.delay_ms {
+            let delay: u32 = self.scope.typed(delay)?;
+            tokio::time::sleep(Duration::from_millis(delay.into())).await;
+        }
         if let Some(name) = &route.until {
             self.released.clone().wait_for(|released| released.contains(name)).await.ok();
         }
         let mut scope = self.scope.clone();
         scope.set("request", request);
         let body = reply.body.map(|body| scope.expand(&body)).transpose()?;
+        let status = reply.status.map(|status| scope.typed::<u16>(&status).map(Value::from)).transpose()?;
         let lines = reply.lines.iter().map(|line| scope.expand(line)).collect::<Try<_>>()?;
-        Ok(Some(Reply { status: reply.status, body, lines }))
+        Ok(Some(Reply { status, body, lines }))
     }
 
     fn route(&self, request: &Value) -> Try<Option<Route>> {

@@ -5,6 +5,7 @@
 //! wrong, and the engine compares that with the file's expectation.
 
 mod binding;
+mod evidence;
 mod host;
 pub mod http;
 mod inbox;

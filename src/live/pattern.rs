@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     Binding,
+    evidence::essence,
     scope::{Scope, is_function},
     stop::{Stop, Try, brief},
 };
@@ -22,7 +23,8 @@ const MOST_UNORDERED: usize = 8;
 pub(super) struct Mismatch {
     /// The way down to the difference, such as `.members.0`.
     pub path: String,
-    pub difference: String,
+    pub wanted: String,
+    pub got: String,
 }
 
 type Verdict = Try<Option<Mismatch>>;
@@ -54,10 +56,18 @@ pub(super) fn validate(binding: &Binding, pattern: &Value) -> Result<(), String>
                 let text = argument.as_str().ok_or_else(|| format!("{name} takes a string"))?;
                 text_operator(name, text, &Value::Null).map(drop)
             }
-            "$not" | "$each" | "$contains" => validate(argument),
+            "$not" | "$each" | "$contains" | "$json" | "$length" => validate(argument),
             _ => needs(!name.starts_with('$'), "is not an operator").and_then(|()| validate(argument)),
         }
     })
+}
+
+/// Whether `pattern` holds of nothing at all only because it denies something.
+pub(super) fn only_denies(pattern: &Value) -> bool {
+    let list = |name| pattern[name].as_array().into_iter().flatten();
+    pattern.get("$not").is_some()
+        || list("$all").any(only_denies)
+        || (list("$any").any(only_denies) && !list("$any").any(Value::is_null))
 }
 
 /// `pattern` must have been [validated](validate).
@@ -111,6 +121,15 @@ fn operator(scope: &Scope, name: &str, argument: &Value, value: &Value) -> Verdi
         ("$type" | "$mentions" | "$regex", _) => {
             text_operator(name, &scope.typed::<String>(argument)?, value).map_err(Stop::error)?
         }
+        ("$json", _) => match value.as_str().map(serde_json::from_str) {
+            Some(Ok(inner)) => return mismatch(scope, argument, &inner),
+            _ => return Ok(differs("a string of JSON".into(), value)),
+        },
+        ("$length", Some(items)) => {
+            return Ok(
+                mismatch(scope, argument, &items.len().into())?.map(|mismatch| mismatch.under("length"))
+            );
+        }
         ("$each", Some(items)) => return each(scope, items.iter().map(|item| (argument, item))),
         ("$contains", Some(items)) => any(items.iter().map(|item| matches(scope, argument, item)))?,
         ("$unordered", Some(items)) => is_permutation(scope, patterns, items)?,
@@ -130,7 +149,8 @@ fn text_operator(name: &str, argument: &str, value: &Value) -> Result<bool, Stri
         ("$type", "integer") => Ok(value.is_u64() || value.is_i64()),
         ("$type", "boolean") => Ok(value.is_boolean()),
         ("$type", "array") => Ok(value.is_array()),
-        ("$type", _) => Err(format!("$type is string, integer, boolean or array, not {argument:?}")),
+        ("$type", "object") => Ok(value.is_object()),
+        ("$type", _) => Err(format!("$type is string, integer, boolean, array or object, not {argument:?}")),
         ("$mentions", "") => Err("$mentions of no text checks nothing".into()),
         ("$mentions", _) => Ok(value.to_string().contains(argument)),
         _ => {
@@ -199,11 +219,11 @@ fn any(mut trials: impl Iterator<Item = Try<bool>>) -> Try<bool> {
 }
 
 fn differs(expected: String, value: &Value) -> Option<Mismatch> {
-    Some(Mismatch { path: String::new(), difference: format!("expected {expected}, got {}", shown(value)) })
+    Some(Mismatch { path: String::new(), wanted: expected, got: shown(value) })
 }
 
 fn shown(value: &Value) -> String {
-    if value.is_null() { "nothing".into() } else { brief(value) }
+    if value.is_null() { "nothing".into() } else { brief(&essence(value)) }
 }
 
 impl Mismatch {
@@ -241,6 +261,10 @@ mod tests {
             (json!({"$type": "boolean"}), json!(false), json!(0)),
             (json!({"$regex": "^a+$"}), json!("aa"), json!("ab")),
             (json!({"$mentions": "x"}), json!({"a": ["x"]}), json!({"a": ["y"]})),
+            (json!({"$json": {"a": 1}}), json!(r#"{"a": 1}"#), json!({"a": 1})),
+            (json!({"$length": {"$gt": 1}}), json!([1, 1]), json!([1])),
+            (json!({"$range": [9, 11]}), json!([9, 10, 11]), json!([9, 10])),
+            (json!({"$repeat": [1, 2]}), json!([1, 1.0]), json!([1])),
             (json!({"$each": 1}), json!([1, 1]), json!([1, 2])),
             (json!({"$contains": 2}), json!([1, 2]), json!([])),
             (json!({"$unordered": [{"$gt": 0}, 1]}), json!([1, 2]), json!([2, 2])),
@@ -282,6 +306,6 @@ mod tests {
     #[test]
     fn a_mismatch_says_where_it_is() {
         let found = mismatch(&scope(), &json!({"a": [{"b": 1}]}), &json!({"a": [{}]})).unwrap().unwrap();
-        assert_eq!((&*found.path, &*found.difference), (".a.0.b", "expected 1, got nothing"));
+        assert_eq!((&*found.path, &*found.wanted, &*found.got), (".a.0.b", "1", "nothing"));
     }
 }

@@ -20,6 +20,8 @@ pub(super) struct Scenario {
     pub requires: String,
     #[serde(default)]
     pub binding: Vec<String>,
+    #[serde(default)]
+    pub self_reported: Vec<String>,
     pub steps: Vec<Step>,
     #[serde(default)]
     pub includes: Vec<Included>,
@@ -75,7 +77,8 @@ pub(super) struct Step {
 /// What any step may have.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub(super) struct Common {
-    /// The acceptance criterion that fails if this step does. Only on a case's own steps.
+    /// The acceptance criterion that fails if this step does. Only on a case's own steps, and those of
+    /// its own `each`.
     pub criterion: Option<String>,
     /// What to note in the report if this step fails, which then decides nothing.
     pub warning: Option<String>,
@@ -100,7 +103,9 @@ pub(super) enum Action {
     Receive(Receive),
     Quiet(Quiet),
     Check(Check),
+    Wait(Wait),
     Poll(Poll),
+    Each(Each),
     Run(Run),
     Play(PlayIncludes),
     /// The members of a step that the binding adds.
@@ -112,7 +117,14 @@ impl Action {
     /// Whether this can fail by what the implementation does, leaving aside any steps within it.
     pub fn judges(&self) -> bool {
         // Opening a channel only begins an exchange, which later steps judge.
-        matches!(self, Self::Call(_) | Self::Receive(_) | Self::Quiet(_) | Self::Check(_) | Self::Play(_))
+        matches!(
+            self,
+            Self::Call(Call { background: false, .. })
+                | Self::Receive(_)
+                | Self::Quiet(_)
+                | Self::Check(_)
+                | Self::Play(_)
+        )
     }
 
     /// Refuses what would otherwise be ignored, perhaps only on the day when it matters.
@@ -122,13 +134,14 @@ impl Action {
                 return one_of("role", &start.start, binding.roles.iter().map(|role| role.0));
             }
             Self::Transport(members) => return transport(binding, members).map(drop),
-            Self::Receive(Receive { of: Some(_), within_ms: None, .. }) => {
-                return Err("`of` needs `within_ms`".into());
+            Self::Receive(Receive { of: Some(_), within_ms: None, after_ms: None, .. }) => {
+                return Err("`of` needs `within_ms` or `after_ms`".into());
             }
             Self::Poll(Poll { extra_ms: 1.., give_up_ms: Some(_), .. }) => {
                 return Err("`extra_ms` has no effect beside `give_up_ms`".into());
             }
             Self::Poll(poll) => return validate(binding, "poll", &poll.poll),
+            Self::Each(each) => return validate(binding, "steps", &each.steps),
             Self::Quiet(Quiet { for_ms: 0, .. }) => return Err("a `for_ms` of 0 checks nothing".into()),
             Self::Receive(receive) => receive.filter.iter().chain(&receive.matches).collect(),
             Self::Check(check) => check.filter.iter().chain([&check.matches]).collect(),
@@ -145,6 +158,15 @@ impl Action {
 }
 
 impl Step {
+    /// The `each` that this is, if its steps count as the case's own and so may have criteria.
+    pub fn own_loop(&self) -> Option<&Each> {
+        let Common { criterion: None, warning: None, if_offered: None, .. } = self.common else {
+            return None;
+        };
+        let Action::Each(each) = &self.action else { return None };
+        Some(each)
+    }
+
     /// Whether the play goes on as if this step had succeeded, when it has not.
     pub fn may_fail_freely(&self) -> bool {
         self.common.warning.is_some() || matches!(self.action, Action::Poll(Poll { give_up_ms: Some(_), .. }))
@@ -157,7 +179,7 @@ pub(super) const HTTP: &str = "http";
 type Parser = fn(Map<String, Value>) -> Result<Action, String>;
 
 /// The member that says what kind a step is. serde's untagged enums would not say what is wrong with one.
-const VERBS: [(&str, Parser); 14] = [
+const VERBS: [(&str, Parser); 16] = [
     ("start", |step| parse(step).map(Action::Start)),
     ("control", |step| parse(step).map(Action::Control)),
     ("listen", |step| parse(step).map(Action::Listen)),
@@ -169,7 +191,9 @@ const VERBS: [(&str, Parser); 14] = [
     ("receive", |step| parse(step).map(Action::Receive)),
     ("quiet", |step| parse(step).map(Action::Quiet)),
     ("check", |step| parse(step).map(Action::Check)),
+    ("wait_ms", |step| parse(step).map(Action::Wait)),
     ("poll", |step| parse(step).map(Action::Poll)),
+    ("each", |step| parse(step).map(Action::Each)),
     ("run", |step| parse(step).map(Action::Run)),
     ("play", |step| parse(step).map(Action::Play)),
 ];
@@ -208,6 +232,9 @@ pub(super) fn parse<T: DeserializeOwned>(members: Map<String, Value>) -> Result<
 pub(super) struct Start {
     pub start: String,
     pub config: Value,
+    /// Whether this is a new node, with an empty `state_dir`, and not the earlier one restarted.
+    #[serde(default)]
+    pub fresh: bool,
 }
 
 /// Sends the launcher any other request.
@@ -237,9 +264,8 @@ pub(super) struct Route {
     pub when: Value,
     /// How many requests the route takes. Default: all.
     pub times: Option<u32>,
-    /// How long to hold the reply.
-    #[serde(default)]
-    pub delay_ms: u32,
+    /// How long to hold the reply: a number, or a template of one.
+    pub delay_ms: Option<Value>,
     /// Holds the reply until a `release` step of this name.
     pub until: Option<String>,
     /// Without it, the request is never answered.
@@ -250,8 +276,8 @@ pub(super) struct Route {
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Reply {
-    /// The HTTP status. Default: 200.
-    pub status: Option<u16>,
+    /// The HTTP status, or a template of it. Default: 200.
+    pub status: Option<Value>,
     /// A JSON body, or one message.
     pub body: Option<Value>,
     /// A body of JSON lines, or several messages.
@@ -277,6 +303,9 @@ pub(super) struct Call {
     pub body: Option<Value>,
     /// One of the binding's encodings, if the body is not plain JSON.
     pub encoding: Option<String>,
+    /// Does not wait, but opens a channel whose first message is the response.
+    #[serde(default)]
+    pub background: bool,
 }
 
 /// Like `call`, but opens a channel of the response's events.
@@ -301,6 +330,10 @@ pub(super) struct SendMessage {
     pub on: String,
     /// One of the transport's encodings, if not its default.
     pub encoding: Option<String>,
+    /// More messages, to go in the same write: a list, or a template of one.
+    pub then: Option<Value>,
+    /// Positions in the bytes at which to pause, so that they arrive in pieces: a list, or a template of one.
+    pub pause_at: Option<Value>,
 }
 
 /// Drops this channel's connection.
@@ -323,7 +356,9 @@ pub(super) struct Receive {
     pub matches: Option<Value>,
     /// A limit that the suite sets on its arrival.
     pub within_ms: Option<u32>,
-    /// The message from which the limit runs. Default: the start of this step.
+    /// The time before which it must not arrive.
+    pub after_ms: Option<u32>,
+    /// The request or message from which those times run. Default: the start of this step.
     pub of: Option<String>,
 }
 
@@ -346,6 +381,23 @@ pub(super) struct Check {
     /// The pattern. `null` means absent.
     #[serde(deserialize_with = "Value::deserialize")]
     pub matches: Value,
+}
+
+/// Lets this time pass, as a specification may require.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Wait {
+    pub wait_ms: u32,
+    /// The message from whose arrival it runs. Default: the start of this step.
+    pub of: Option<String>,
+}
+
+/// Takes `steps` once for each item of this list, with the item as the variable that `as` names.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Each {
+    pub each: Value,
+    pub steps: Vec<Step>,
 }
 
 /// Repeats these steps until they all succeed.

@@ -41,6 +41,8 @@ struct Case {
     requires: String,
     /// Where the case rests on vecrun's binding and not on the specification.
     binding: Option<Vec<String>>,
+    /// What the case takes on the launcher's word.
+    self_reported: Option<Vec<String>>,
     /// Ids of cases in this file, for a `play` step.
     includes: Option<Vec<String>>,
     steps: Vec<Step>,

@@ -9,6 +9,7 @@ use uuid::Uuid;
 
 use super::{
     Binding,
+    evidence::essence,
     host::offered,
     stop::{Stop, Try, brief},
 };
@@ -47,13 +48,18 @@ impl Scope {
 
     /// The value at a path such as `snapshot.content.members.0`. Only the variable itself must exist.
     pub fn get(&self, path: &str) -> Try<&Value> {
+        Ok(self.find(path)?.unwrap_or(&Value::Null))
+    }
+
+    /// Like [`Scope::get`], but tells what is absent from what is `null`.
+    pub(super) fn find(&self, path: &str) -> Try<Option<&Value>> {
         let mut names = path.split('.');
         let root = names.next().unwrap_or_default();
         let variable = self.parameters.get(root).or_else(|| self.variables.get(root));
         let variable = variable.ok_or_else(|| Stop::Unreached(format!("no earlier step gave `{root}`")))?;
-        Ok(names.fold(&**variable, |value, name| match name.parse::<usize>() {
-            Ok(position) if value.is_array() => &value[position],
-            _ => &value[name],
+        Ok(names.try_fold(&**variable, |value, name| match name.parse::<usize>() {
+            Ok(position) if value.is_array() => value.get(position),
+            _ => value.get(name),
         }))
     }
 
@@ -75,7 +81,7 @@ impl Scope {
 
 /// Whether `name` is that of a function, which stands alone in an object with its argument.
 pub(super) fn is_function(binding: &Binding, name: &str) -> bool {
-    matches!(name, "$scaled" | "$sum") || binding.find_function(name).is_some()
+    matches!(name, "$scaled" | "$sum" | "$range" | "$repeat") || binding.find_function(name).is_some()
 }
 
 /// A string as it is, and anything else as JSON.
@@ -153,9 +159,10 @@ impl<'a> Expansion<'a> {
             (Value::Null, Some(json), _) => serde_json::from_str(json)
                 .map_err(|error| Stop::error(format_args!("the default of `{path}`: {error}"))),
             (_, _, Some(("endpoints", name))) => self.copy(offered(name, value)?),
-            (Value::Null, None, Some((root, rest))) => {
-                Err(Stop::Unmet(format!("`{root}` has no `{rest}`: {}", brief(self.scope.get(root)?))))
-            }
+            (Value::Null, None, Some((root, rest))) => Err(Stop::Unmet(format!(
+                "`{root}` has no `{rest}`: {}",
+                brief(&essence(self.scope.get(root)?))
+            ))),
             _ => self.copy(value),
         }
     }
@@ -178,6 +185,14 @@ impl<'a> Expansion<'a> {
         Ok(match function {
             "$scaled" => {
                 (u64::from(self.typed::<u32>(argument)?) * u64::from(self.scope.time_multiplier)).into()
+            }
+            "$range" => {
+                let (first, last): (u16, u16) = self.typed(argument)?;
+                (first..=last).collect()
+            }
+            "$repeat" => {
+                let (item, times): (Value, u16) = self.typed(argument)?;
+                (0..times).map(|_| self.copy(&item)).collect::<Try<_>>()?
             }
             _ => {
                 // The terms come from the implementation, so a wrong one is its failure.

@@ -67,7 +67,7 @@ impl From<Stop> for Outcome {
 
 /// `value` as text that fits in a message.
 pub(super) fn brief(value: &impl fmt::Display) -> String {
-    const MOST_CHARS: usize = 1200;
+    const MOST_CHARS: usize = 300;
     let text = value.to_string();
     match text.char_indices().nth(MOST_CHARS) {
         Some((end, _)) => format!("{}…", &text[..end]),

@@ -5,6 +5,7 @@ mod expectation;
 mod name;
 pub(crate) mod operation;
 mod place;
+mod remarks;
 mod request;
 mod status;
 
@@ -17,6 +18,7 @@ pub(crate) use self::{
 pub use self::{
     expectation::Difference,
     operation::{Invalid, Operation, Schemas},
+    remarks::{Caveat, CaveatKind, Evidence},
     request::{Answer, Outcome, Request},
     status::{Status, Summary},
 };

@@ -23,27 +23,92 @@ fn scenarios(criteria: &[&str], cases: &[(&str, Value)]) -> String {
     .to_string()
 }
 
+fn start() -> Value {
+    json!({"start": "registry", "config": {"member_keys": {}}})
+}
+
 fn play(criteria: &[&str], cases: &[(&str, Value)]) -> Report {
     Project::new().with("cases.json", scenarios(criteria, cases)).run(&["cases.json"])
 }
 
 #[test]
 fn a_failure_names_the_criterion_and_shows_the_exchange() {
-    let topology = repository("vectors/node-l2/topology.json");
     let project = node(&["--fault", "depth-ignored"], "node.roles = ['single-anchor']");
-    let report = project.run(&[topology.to_str().unwrap(), "--filter", "AnchorTopo-05", "--filter", "HA-09"]);
-    let (criterion, why) = unmet(report.case("AnchorTopo-05"))[0];
-    assert_eq!(criterion, "/error-is-depth-unsupported");
-    assert!(why.starts_with("refusal.body.error: expected"), "{why}");
-    let notes = &report.case("AnchorTopo-05")["notes"];
-    let exchange = [0, 1].map(|line| notes[line].as_str().unwrap()).concat();
-    for part in ["→ POST /query", r#""depth":4"#, "← ", r#""status":200"#] {
-        assert!(exchange.contains(part), "{exchange}");
+    let finished = project.vecrun(&["run", "suite:node-l2", "--filter", "AnchorTopo-05"]);
+    for part in [
+        "/error-is-depth-unsupported",
+        "with depth = 4",
+        "wanted: $ge 400",
+        "got: 200",
+        "→ POST /query",
+        r#""depth":4"#,
+        "← status 200",
+    ] {
+        finished.assert(1, part);
     }
-    let [("/topology-cases-still-pass", why)] = unmet(report.case("HA-09"))[..] else {
-        panic!("{report:#?}")
+}
+
+#[test]
+fn a_node_may_declare_its_greatest_depth() {
+    let project =
+        node(&["--fault", "depth-is-always-3"], "node = {roles = ['single-anchor'], max_depth = 5}");
+    let arguments = ["suite:node-l2", "--filter", "AnchorTopo-05"];
+    assert_eq!(unmet(project.run(&arguments).case("05"))[0].0, "/depth-within-the-cap-is-served");
+    node(&[], "node = {roles = ['single-anchor'], max_depth = 5}").run(&arguments).assert("05", "pass", "");
+}
+
+#[test]
+fn a_pass_that_rests_on_nothing_is_an_error() {
+    let check = |path, pattern| json!({"criterion": "a", "check": path, "matches": pattern});
+    let broken_mock =
+        json!({"listen": "mock", "routes": [{"when": {}, "reply": {"body": "${request.body.id}"}}]});
+    let cases = [
+        ("never starts", json!([check("one", json!(1))])),
+        ("misspelt", json!([start(), check("endpoints.anounce", json!({"$not": 1}))])),
+        ("misspelt within", json!([start(), check("one.a", json!({"$all": [{"$any": [1, {"$not": 2}]}]}))])),
+        ("may be absent", json!([start(), check("one.a", json!({"$any": [null, {"$not": 2}]}))])),
+        ("mock", json!([start(), broken_mock, {"call": "${mock.url}"}, check("one", json!(1))])),
+        ("no items", json!([start(), {"each": [], "as": "n", "steps": [check("one", json!(1))]}])),
+    ];
+    play(&["a"], &cases)
+        .assert("never starts", "error", "never starts the implementation")
+        .assert("misspelt", "error", "there is no `endpoints.anounce`")
+        .assert("misspelt within", "error", "there is no `one.a`")
+        .assert("may be absent", "pass", "")
+        .assert("mock", "error", "a mock could not answer")
+        .assert("no items", "error", "at least one item");
+}
+
+#[test]
+fn each_round_of_a_loop_is_judged_and_named() {
+    let steps = |first: Value| json!([start(), {"each": {"$range": [1, 3]}, "as": "n", "steps": [first, {"criterion": "b", "check": "n", "matches": {"$lt": 9}}]}]);
+    let cases = [
+        ("goes on", steps(json!({"criterion": "a", "check": "n", "matches": {"$not": 2}}))),
+        ("ends", steps(json!({"check": "n", "matches": 1}))),
+    ];
+    let report = play(&["a", "b"], &cases);
+    assert_eq!(unmet(report.case("goes on")), [("/a", "with n = 2: n: expected $not 2, got 2")]);
+    assert!(unmet(report.case("ends"))[1].1.starts_with("not reached: steps/1/steps/0: with n = 2"));
+}
+
+#[test]
+fn a_deadline_runs_from_the_request_and_has_two_sides() {
+    let steps = |bound: &str, milliseconds: u32| {
+        json!([
+            start(),
+            {"listen": "mock", "routes": [{"when": {}, "delay_ms": 50, "reply": {"body": {}}}]},
+            {"call": "${mock.url}", "as": "trigger"},
+            {"criterion": "a", "receive": "mock", "of": "trigger", bound: milliseconds},
+            {"call": "${mock.url}", "as": "later", "background": true},
+            {"criterion": "b", "receive": "later", "of": "trigger", bound: milliseconds},
+        ])
     };
-    assert!(why.starts_with("TC-N2-AnchorTopo-05: error-is-depth-unsupported"), "{why}");
+    let report =
+        play(&["a", "b"], &[("late", steps("within_ms", 90)), ("early", steps("after_ms", 600_000))]);
+    assert!(
+        unmet(report.case("late")).last().unwrap().1.starts_with("later: expected a message within 90 ms")
+    );
+    assert!(unmet(report.case("early"))[0].1.contains("after at least 600000 ms"));
 }
 
 #[test]
@@ -61,7 +126,7 @@ fn only_a_step_without_a_criterion_ends_the_play() {
                 json!([{"criterion": "a", "check": "one", "matches": 1}, {"check": "one", "matches": 2}, right]),
             ),
             ("unset", json!([{"criterion": "a", "check": "nothing", "matches": null}, right])),
-            ("forgotten", json!([right])),
+            ("forgotten", json!([start(), right])),
         ],
     );
     assert_eq!(unmet(report.case("goes on")), [("/a", "one: expected 2, got 1")]);
@@ -188,6 +253,7 @@ fn a_broken_scenario_is_an_error() {
 fn json_lines_are_accepted_and_a_late_message_is_not() {
     let steps = |within_ms: u32| {
         json!([
+            start(),
             {"listen": "mock", "routes": [
                 {"when": {"path": "/first"}, "reply": {"body": {}}},
                 {"when": {}, "delay_ms": 50, "reply": {"lines": [{"beat": true}, {"seq": 1}]}}]},
@@ -199,7 +265,7 @@ fn json_lines_are_accepted_and_a_late_message_is_not() {
     };
     let report = play(&["a"], &[("in time", steps(60_000)), ("late", steps(10))]);
     report.assert("in time", "pass", "");
-    assert!(unmet(report.case("late"))[0].1.ends_with("the limit is 10 ms"));
+    assert!(unmet(report.case("late"))[0].1.contains("a message within 10 ms"));
 }
 
 #[cfg(unix)]

@@ -1,101 +1,151 @@
-//! The steps that judge what arrived.
+//! The steps that judge what arrived, and when.
 
-use std::time::Instant;
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
 
 use serde_json::Value;
 
-use super::{Play, RECEIVED, SENT};
-use crate::live::{
-    inbox::clock_ms,
-    pattern::{self, Mismatch},
-    scenario::{Check, Quiet, Receive},
-    stop::{Stop, Try, brief},
+use super::Play;
+use crate::{
+    base::interrupt,
+    live::{
+        evidence::{self, essence},
+        inbox::clock_ms,
+        pattern::{self, Mismatch},
+        scenario::{Check, Quiet, Receive, Wait},
+        stop::{Stop, Try, brief},
+    },
 };
+
+/// How often a `wait_ms` looks up to see whether the run was interrupted.
+const GLANCE: Duration = Duration::from_millis(50);
 
 impl Play<'_> {
     /// A late or wrong message is kept all the same, so that the criteria on its parts can be judged.
     pub(super) fn receive(&mut self, receive: &Receive, name: Option<&str>) -> Try {
-        let since = match &receive.of {
-            Some(message) => self.scope.get(message)?["at_ms"].as_u64(),
-            None => Some(clock_ms()),
-        };
-        let since = since.ok_or_else(|| Stop::error("`of` must name a message"))?;
-        let limit = receive.within_ms.map(|milliseconds| self.player.scaled(milliseconds));
-        let message =
-            self.next(receive, Instant::now() + self.player.timeout() + limit.unwrap_or_default())?;
+        let channel = self.scope.text(&receive.receive)?;
+        let trigger = receive.of.as_ref().map(|of| self.scope.get(of).cloned()).transpose()?;
+        // From when a request left, and not from its reply, which an implementation could hold back.
+        let since =
+            trigger.as_ref().map_or(Some(clock_ms()), |of| of["sent_ms"].as_u64().or(of["at_ms"].as_u64()));
+        let since = since.ok_or_else(|| Stop::error("`of` must name a request or a message"))?;
+        let [earliest, latest] = [receive.after_ms, receive.within_ms]
+            .map(|limit| limit.map(|milliseconds| self.player.scaled(milliseconds)));
+        let cause = evidence::sent(trigger.as_ref().map_or_else(|| self.scope.get(&channel), Ok)?);
+        let deadline = Instant::now() + self.timeout() + latest.max(earliest).unwrap_or_default();
+        let message = self.next(&channel, receive.filter.as_ref(), deadline, &cause)?;
         self.keep(name, message.clone());
-        if let Some(pattern) = &receive.matches {
-            self.judge(&receive.receive, pattern, &message, &message)?;
+        let exchange = || [cause.clone(), evidence::received(&message)].concat();
+        if let Some(pattern) = &receive.matches
+            && let Some(mismatch) = pattern::mismatch(&self.scope, pattern, &message)?
+        {
+            return Err(self.unmet(&channel, mismatch, exchange()));
         }
-        let delay = message["at_ms"].as_u64().unwrap_or_default().saturating_sub(since);
-        match limit {
-            Some(limit) if u128::from(delay) > limit.as_millis() => Err(Stop::Unmet(format!(
-                "{}: the message came after {delay} ms, and the limit is {} ms",
-                receive.receive,
-                limit.as_millis()
-            ))),
-            _ => Ok(()),
-        }
+        let delay =
+            Duration::from_millis(message["at_ms"].as_u64().unwrap_or_default().saturating_sub(since));
+        let wanted = match (earliest, latest) {
+            (Some(limit), _) if delay < limit => format!("a message after at least {} ms", limit.as_millis()),
+            (_, Some(limit)) if delay > limit => format!("a message within {} ms", limit.as_millis()),
+            _ => return Ok(()),
+        };
+        Err(self.unmet(&channel, differs(wanted, format!("it after {} ms", delay.as_millis())), exchange()))
     }
 
-    fn next(&mut self, receive: &Receive, deadline: Instant) -> Try<Value> {
-        let channel = self.channel(&receive.receive)?;
+    fn next(
+        &mut self,
+        name: &str,
+        filter: Option<&Value>,
+        deadline: Instant,
+        cause: &[String],
+    ) -> Try<Value> {
+        let channel = self.channel(name)?;
         let (inbox, mut position) = (channel.inbox.clone(), channel.next);
         let mut passed_over = Vec::new();
         while let Some(message) = inbox.wait(position, deadline)? {
             position += 1;
-            if receive
-                .filter
-                .as_ref()
-                .map_or(Ok(true), |filter| pattern::matches(&self.scope, filter, &message))?
-            {
-                self.channel(&receive.receive)?.next = position;
+            if filter.map_or(Ok(true), |filter| pattern::matches(&self.scope, filter, &message))? {
+                self.channel(name)?.next = position;
                 return Ok(message);
             }
-            passed_over.push(essence(&message));
+            passed_over.push(message);
         }
-        let why = if Instant::now() < deadline { "before it closed" } else { "in time" };
-        Err(Stop::Unmet(match &receive.filter {
-            None => format!("{}: no message came {why}", receive.receive),
-            Some(filter) => format!(
-                "{}: no message like {} came {why}, only {}",
-                receive.receive,
-                brief(&self.scope.expand(filter)?),
-                brief(&Value::from(passed_over))
-            ),
-        }))
+        let wanted = match filter {
+            Some(filter) => format!("a message like {}", brief(&self.scope.expand(filter)?)),
+            None => "a message".into(),
+        };
+        let got = if Instant::now() < deadline { "none before the channel closed" } else { "none in time" };
+        let exchange = [cause, &evidence::received(&passed_over.into())].concat();
+        Err(self.unmet(name, differs(wanted, got.into()), exchange))
     }
 
     pub(super) fn quiet(&mut self, quiet: &Quiet) -> Try {
         let deadline = Instant::now() + self.player.scaled(quiet.for_ms);
-        let channel = self.channel(&quiet.quiet)?;
+        let name = self.scope.text(&quiet.quiet)?;
+        let channel = self.channel(&name)?;
         match channel.inbox.wait(channel.next, deadline)? {
-            Some(message) => Err(Stop::Unmet(format!(
-                "{}: expected no message, got {}",
-                quiet.quiet,
-                brief(&essence(&message))
-            ))),
-            None if Instant::now() < deadline => {
-                Err(Stop::Unmet(format!("{}: it has closed already", quiet.quiet)))
+            Some(message) => {
+                let mismatch = differs("no message".into(), brief(&essence(&message)));
+                Err(self.unmet(&name, mismatch, evidence::received(&message)))
             }
+            None if Instant::now() < deadline => Err(Stop::Unmet(format!("{name}: it has closed already"))),
             None => Ok(()),
         }
+    }
+
+    pub(super) fn wait(&mut self, wait: &Wait) -> Try {
+        let since = wait
+            .of
+            .as_ref()
+            .map_or(Ok(Some(clock_ms())), |of| self.scope.get(of).map(|of| of["at_ms"].as_u64()))?;
+        let since = since.ok_or_else(|| Stop::error("`of` must name a message"))?;
+        let passed = Duration::from_millis(clock_ms().saturating_sub(since));
+        let end = Instant::now() + self.player.scaled(wait.wait_ms).saturating_sub(passed);
+        while let Some(left) =
+            end.checked_duration_since(Instant::now()).filter(|_| !interrupt::is_requested())
+        {
+            thread::sleep(left.min(GLANCE));
+        }
+        Ok(())
     }
 
     pub(super) fn check(&mut self, check: &Check, name: Option<&str>) -> Try {
         let path = self.scope.text(&check.check)?;
         let root = path.split('.').next().unwrap_or_default();
         self.refresh(root)?;
-        let mut value = self.scope.get(&path)?.clone();
-        if let Some(filter) = &check.filter {
-            let Value::Array(items) = value else {
-                return Err(Stop::Unmet(format!("{path}: expected a list, got {}", brief(&value))));
-            };
-            let select =
-                |item| pattern::matches(&self.scope, filter, &item).map(|is_kept| is_kept.then_some(item));
-            value = items.into_iter().map(select).filter_map(Result::transpose).collect::<Try<_>>()?;
+        let found = self.scope.find(&path)?.cloned();
+        let is_absent = found.is_none();
+        let mut value = found.unwrap_or_default();
+        let mut mismatch = None;
+        match (&check.filter, &mut value) {
+            (Some(filter), Value::Array(items)) => {
+                let select = |item| {
+                    pattern::matches(&self.scope, filter, &item).map(|is_kept| is_kept.then_some(item))
+                };
+                *items = items.drain(..).map(select).filter_map(Result::transpose).collect::<Try<_>>()?;
+            }
+            (Some(_), other) => mismatch = Some(differs("a list".into(), brief(other))),
+            (None, _) => {}
         }
-        let verdict = self.judge(&path, &check.matches, &value, self.scope.get(root)?);
+        let mismatch = mismatch.map_or_else(
+            || pattern::mismatch(&self.scope, &check.matches, &value),
+            |found| Ok(Some(found)),
+        )?;
+        let verdict = match mismatch {
+            Some(mismatch) => {
+                let whole = self.scope.get(root)?;
+                // A list of messages is its own evidence; anything else is part of the variable's.
+                let shown = Some(evidence::received(&value))
+                    .filter(|lines| value[0]["at_ms"].is_u64() && !lines.is_empty());
+                let exchange = [evidence::sent(whole), shown.unwrap_or_else(|| evidence::received(whole))];
+                Err(self.unmet(&path, mismatch, exchange.concat()))
+            }
+            None if is_absent && pattern::only_denies(&check.matches) => Err(Stop::error(format_args!(
+                "there is no `{path}`, so `$not` checks nothing; correct the path, or allow `null` with `$any`"
+            ))),
+            None => Ok(()),
+        };
         self.keep(name, value);
         verdict
     }
@@ -113,32 +163,16 @@ impl Play<'_> {
         Ok(())
     }
 
-    /// Matches `value`, and on failure shows the `message` that it is part of.
-    fn judge(&self, place: &str, pattern: &Value, value: &Value, message: &Value) -> Try {
-        let Some(Mismatch { path, difference }) = pattern::mismatch(&self.scope, pattern, value)? else {
-            return Ok(());
-        };
-        let mut why = format!("{place}{path}: {difference}");
-        if let Some(request) = message["request"].as_str() {
-            why += &format!("\n{SENT} {}", brief(&request));
-        }
-        if message["at_ms"].is_u64() {
-            why += &format!("\n{RECEIVED} {}", brief(&essence(message)));
-        }
-        Err(Stop::Unmet(why))
+    /// The failure of a step, whose evidence is kept for its criterion.
+    pub(super) fn unmet(&mut self, place: &str, mismatch: Mismatch, exchange: Vec<String>) -> Stop {
+        let Mismatch { path, wanted, got } = mismatch;
+        let heading =
+            [format!("    at: {place}{path}"), format!("wanted: {wanted}"), format!("   got: {got}")];
+        self.evidence = heading.into_iter().chain(exchange).collect();
+        Stop::Unmet(format!("{place}{path}: expected {wanted}, got {got}"))
     }
 }
 
-/// A message without what would only lengthen a failure.
-fn essence(message: &Value) -> Value {
-    let mut message = message.clone();
-    if let Value::Object(members) = &mut message {
-        let is_repeated = members.contains_key("body");
-        members.retain(|name, value| match name.as_str() {
-            "at_ms" | "number" | "headers" | "request" | "server_sent" => false,
-            "content" => !is_repeated,
-            _ => !value.is_null(),
-        });
-    }
-    message
+pub(super) fn differs(wanted: String, got: String) -> Mismatch {
+    Mismatch { path: String::new(), wanted, got }
 }

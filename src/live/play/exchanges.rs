@@ -1,6 +1,6 @@
 //! The steps that use the network.
 
-use std::{convert::Infallible, future, io, sync::Mutex};
+use std::{collections::BTreeSet, convert::Infallible, future, io, sync::Mutex, time::Duration};
 
 use hyper::Request;
 use serde_json::{Map, Value, json};
@@ -11,29 +11,45 @@ use tokio::{
     time,
 };
 
-use super::Play;
+use super::{Play, assertions::differs};
 use crate::live::{
-    Inbox, Mock, Stop, Try, http, loopback, pattern,
+    Inbox, Mock, Stop, Try, evidence, http,
+    inbox::clock_ms,
+    loopback, pattern,
     scenario::{Call, Listen, SendMessage, Stream},
 };
+
+/// Long enough for the peer to read one piece of a message before the next comes.
+const PAUSE: Duration = Duration::from_millis(60);
+
+/// The bytes of one `send`, in pieces.
+type Pieces = Vec<Vec<u8>>;
 
 /// The bytes of a message, in the step's `encoding` if it has one.
 pub type Encode = fn(Value, Option<&str>) -> Try<Vec<u8>>;
 
 /// What `send` steps put on a channel.
-pub struct Outgoing(mpsc::UnboundedReceiver<Vec<u8>>);
+pub struct Outgoing(mpsc::UnboundedReceiver<Pieces>);
 
 impl Outgoing {
     /// Writes `opening`, and then each message when it is sent. This never ends: why a write failed is for
     /// the reader of the connection to find.
     pub async fn write_to(mut self, opening: &[u8], mut writer: impl AsyncWrite + Unpin) -> Infallible {
-        let mut next = Some(opening.to_vec());
-        while let Some(bytes) = next {
-            if writer.write_all(&bytes).await.is_err() || writer.flush().await.is_err() {
-                break;
+        let write = async {
+            let mut next = Some(vec![opening.to_vec()]);
+            while let Some(pieces) = next {
+                for (position, piece) in pieces.iter().enumerate() {
+                    if position > 0 {
+                        time::sleep(PAUSE).await;
+                    }
+                    writer.write_all(piece).await?;
+                    writer.flush().await?;
+                }
+                next = self.0.recv().await;
             }
-            next = self.0.recv().await;
-        }
+            io::Result::Ok(())
+        };
+        write.await.ok();
         future::pending().await
     }
 }
@@ -43,7 +59,7 @@ pub(super) struct Channel {
     pub inbox: Inbox,
     /// The position of the first message that no step has received.
     pub next: usize,
-    outgoing: Option<(Encode, mpsc::UnboundedSender<Vec<u8>>)>,
+    outgoing: Option<(Encode, mpsc::UnboundedSender<Pieces>)>,
     task: AbortHandle,
 }
 
@@ -54,22 +70,32 @@ impl Channel {
 }
 
 impl Play<'_> {
-    /// Awaits the `response` to a request, and keeps it as the variable `name`. Failures show `request`.
+    /// Awaits the `response` to a request, and keeps it as the variable `name`.
+    ///
+    /// Failures show `request`: its `line`, and any `headers` and `body`.
     pub fn exchange(
         &mut self,
-        request: String,
+        request: Value,
         response: impl Future<Output = io::Result<Value>>,
         name: Option<&str>,
     ) -> Try {
-        let timeout = self.player.timeout();
-        let mut response = match self.runtime.block_on(async { time::timeout(timeout, response).await }) {
-            Ok(Ok(response)) => self.received.push(response),
-            Ok(Err(error)) => return Err(Stop::Unmet(format!("no response ({error}) to {request}"))),
-            Err(_) => return Err(Stop::Unmet(format!("no response in {timeout:?} to {request}"))),
+        let (timeout, sent_ms) = (self.player.timeout(), clock_ms());
+        let got = match self.runtime.block_on(async { time::timeout(timeout, response).await }) {
+            Ok(Ok(response)) => {
+                let mut response = self.received.push(timed(response, sent_ms));
+                response["request"] = request;
+                self.keep(name, response);
+                return Ok(());
+            }
+            Ok(Err(error)) => format!("none ({error})"),
+            Err(_) => format!("none in {timeout:?}"),
         };
-        response["request"] = request.into();
-        self.keep(name, response);
-        Ok(())
+        let exchange = evidence::sent(&json!({"request": request}));
+        Err(self.unmet(
+            request["line"].as_str().unwrap_or_default(),
+            differs("a response".into(), got),
+            exchange,
+        ))
     }
 
     /// Opens the channel `name`, on which steps can `send` and `receive`.
@@ -83,7 +109,7 @@ impl Play<'_> {
         converse: impl FnOnce(Inbox, Outgoing) -> F,
     ) -> Try {
         let (sender, outgoing) = mpsc::unbounded_channel();
-        self.open(name, Some((encode, sender)), |inbox| converse(inbox, Outgoing(outgoing)))
+        self.open(name, Value::Null, Some((encode, sender)), |inbox| converse(inbox, Outgoing(outgoing)))
     }
 
     pub(super) fn channel(&mut self, name: &str) -> Try<&mut Channel> {
@@ -98,6 +124,7 @@ impl Play<'_> {
             scope: self.scope.clone(),
             released: self.released.subscribe(),
             inbox: inbox.clone(),
+            complaint: self.mock_complaint.clone(),
         };
         let protocol = listen.protocol.as_ref().and_then(|protocol| self.player.binding.find_mock(protocol));
         let task = self.runtime.spawn(mock.serve(listener, protocol)).abort_handle();
@@ -108,13 +135,23 @@ impl Play<'_> {
 
     pub(super) fn call(&mut self, call: &Call, name: Option<&str>) -> Try {
         let (request, summary) = self.request(&call.call, &call.headers, &call.body, &call.encoding)?;
-        self.exchange(summary, http::call(request, &*self.player.binding.bodies), name)
+        let bodies = self.player.binding.bodies.clone();
+        let response = async move { http::call(request, &*bodies).await };
+        if !call.background {
+            return self.exchange(summary, response, name);
+        }
+        let sent_ms = clock_ms();
+        self.open(name, summary, None, |inbox| async move {
+            inbox.push(timed(response.await?, sent_ms));
+            Ok(())
+        })
     }
 
     pub(super) fn stream(&mut self, stream: &Stream, name: Option<&str>) -> Try {
-        let (request, _) = self.request(&stream.stream, &stream.headers, &stream.body, &stream.encoding)?;
+        let (request, summary) =
+            self.request(&stream.stream, &stream.headers, &stream.body, &stream.encoding)?;
         let (scope, ignore) = (self.scope.clone(), stream.ignore.clone());
-        self.open(name, None, |inbox| async move {
+        self.open(name, summary, None, |inbox| async move {
             let deliver = |event| {
                 if ignore.as_ref().is_none_or(|ignore| pattern::matches(&scope, ignore, &event) != Ok(true)) {
                     inbox.push(event);
@@ -124,25 +161,43 @@ impl Play<'_> {
         })
     }
 
-    pub(super) fn send(&mut self, send: &SendMessage) -> Try {
+    pub(super) fn send(&mut self, send: &SendMessage, name: Option<&str>) -> Try {
         let encoding = send.encoding.as_ref().map(|encoding| self.scope.text(encoding)).transpose()?;
-        let message = self.scope.expand(&send.send)?;
-        let outgoing = self.channel(&send.on)?.outgoing.as_ref();
+        let more = send.then.as_ref().map(|then| self.scope.typed(then)).transpose()?;
+        let messages = [vec![self.scope.expand(&send.send)?], more.unwrap_or_default()].concat();
+        let pauses: BTreeSet<usize> =
+            send.pause_at.as_ref().map(|at| self.scope.typed(at)).transpose()?.unwrap_or_default();
+        let on = self.scope.text(&send.on)?;
+        let outgoing = self.channel(&on)?.outgoing.clone();
         let (encode, outgoing) =
-            outgoing.ok_or_else(|| Stop::error(format_args!("nothing can be sent on `{}`", send.on)))?;
+            outgoing.ok_or_else(|| Stop::error(format_args!("nothing can be sent on `{on}`")))?;
+        let encoded = messages.iter().map(|message| encode(message.clone(), encoding.as_deref()));
+        let mut pieces = vec![encoded.collect::<Try<Vec<_>>>()?.concat()];
+        for pause in pauses.into_iter().rev() {
+            let rest = pieces[0].split_at_checked(pause).map(|(_, rest)| rest.to_vec());
+            let rest =
+                rest.ok_or_else(|| Stop::error(format_args!("the message has no byte {pause} to pause at")))?;
+            pieces[0].truncate(pause);
+            pieces.insert(1, rest);
+        }
+        let sent =
+            json!({"sent_ms": clock_ms(), "request": {"line": format!("on {on}"), "body": messages[0]}});
         // A closed connection shows as a message, which is for a later step to judge.
-        outgoing.send(encode(message, encoding.as_deref())?).ok();
+        outgoing.send(pieces).ok();
+        // A failure on the channel shows what was sent last.
+        self.scope.set(&on, sent.clone());
+        self.keep(name, sent);
         Ok(())
     }
 
-    /// The request, and a line about it for failures to show.
+    /// The request, and what failures show of it.
     fn request(
         &self,
         url: &str,
         headers: &Map<String, Value>,
         body: &Option<Value>,
         encoding: &Option<String>,
-    ) -> Try<(Request<Vec<u8>>, String)> {
+    ) -> Try<(Request<Vec<u8>>, Value)> {
         let url = self.scope.text(url)?;
         let headers = self.scope.typed(&headers.clone().into())?;
         let body = body.as_ref().map(|body| self.scope.expand(body)).transpose()?;
@@ -152,7 +207,10 @@ impl Play<'_> {
         };
         let request = http::request(&url, &headers, body.as_ref().map(encode).transpose()?)?;
         let target = request.uri().path_and_query().map(ToString::to_string).unwrap_or_default();
-        let summary = body.map_or_else(|| format!("GET {target}"), |body| format!("POST {target} {body}"));
+        let form = encoding.as_ref().map(|encoding| self.scope.text(encoding)).transpose()?;
+        let form = form.filter(|form| form != "json").map(|form| format!(" (in {form})")).unwrap_or_default();
+        let summary =
+            json!({"line": format!("{} {target}{form}", request.method()), "headers": headers, "body": body});
         Ok((request, summary))
     }
 
@@ -160,11 +218,12 @@ impl Play<'_> {
     fn open<F: Future<Output = io::Result<()>> + Send + 'static>(
         &mut self,
         name: Option<&str>,
-        outgoing: Option<(Encode, mpsc::UnboundedSender<Vec<u8>>)>,
+        request: Value,
+        outgoing: Option<(Encode, mpsc::UnboundedSender<Pieces>)>,
         converse: impl FnOnce(Inbox) -> F,
     ) -> Try {
         let name = name.ok_or_else(|| Stop::error("a step that opens a channel needs `as`"))?;
-        let inbox = self.received.branch();
+        let (inbox, sent_ms) = (self.received.branch(), clock_ms());
         let (conversation, ending) = (converse(inbox.clone()), inbox.clone());
         let task = self.runtime.spawn(async move {
             match conversation.await {
@@ -177,7 +236,14 @@ impl Play<'_> {
         });
         self.channels
             .insert(name.to_owned(), Channel { inbox, next: 0, outgoing, task: task.abort_handle() });
-        self.scope.set(name, json!({}));
+        self.scope.set(name, json!({"request": request, "sent_ms": sent_ms}));
         Ok(())
     }
+}
+
+/// A response that has just come, with the times of its request.
+pub(super) fn timed(mut response: Value, sent_ms: u64) -> Value {
+    response["sent_ms"] = sent_ms.into();
+    response["elapsed_ms"] = clock_ms().saturating_sub(sent_ms).into();
+    response
 }

@@ -1,12 +1,13 @@
-//! Playing a scenario's steps in order, and keeping the score of its criteria.
+//! Taking a scenario's steps.
 
 mod assertions;
 mod exchanges;
+mod score;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs, mem,
-    sync::{Arc, mpsc},
+    mem,
+    sync::{Arc, OnceLock, mpsc},
     thread,
     time::{Duration, Instant},
 };
@@ -18,55 +19,31 @@ use tokio::{
     sync::watch,
 };
 
-use self::exchanges::Channel;
+use self::exchanges::{Channel, timed};
 pub use self::exchanges::{Encode, Outgoing};
+pub(super) use self::score::answer;
 use super::{
     ScenarioPlayer,
+    evidence::essence,
     host::{Host, offered},
     inbox::{Inbox, clock_ms},
-    scenario::{self, Action, Included, Poll, Run, Scenario, Start, Step},
+    scenario::{self, Action, Each, Included, Poll, Run, Scenario, Start, Step},
     scope::{Scope, as_text},
-    stop::{Stop, Try},
+    stop::{Stop, Try, brief},
 };
 use crate::{
-    base::{interrupt, parallel},
-    implementation::{Answer, Outcome},
+    base::interrupt,
+    model::{Caveat, CaveatKind},
 };
 
-const MET: &str = "met";
-/// These begin the lines of a failure that show the exchange.
-const SENT: char = '→';
-const RECEIVED: char = '←';
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 /// How deep routines and polls may nest.
 const MOST_DEPTH: usize = 16;
 /// How many steps one play may take, counting each round of a poll.
 const MOST_STEPS: usize = 100_000;
-/// How many included cases are played at once.
-const INCLUDED_AT_ONCE: usize = 3;
-
-/// Each criterion, with the first thing that went wrong with it.
-type Score = BTreeMap<String, Option<Stop>>;
-
-pub(super) fn answer(player: &ScenarioPlayer, scenario: &Scenario) -> Try<Answer> {
-    let (notes, noted) = mpsc::channel();
-    let score = Play::new(player, scenario, &scenario.includes, notes)?.score(&scenario.steps)?;
-    let binding = (!scenario.binding.is_empty()).then(|| format!("binding: {}", scenario.binding.join("; ")));
-    let mut notes: Vec<_> = binding.into_iter().chain(noted.try_iter().collect::<BTreeSet<_>>()).collect();
-    let mut output = json!({});
-    let mut shown = BTreeSet::new();
-    for (criterion, stop) in score {
-        let text = stop.map_or(MET.into(), |stop| stop.to_string());
-        // The exchange is JSON, which is hard to read once it is quoted as a string of the output.
-        let (exchange, why): (Vec<_>, Vec<_>) =
-            text.lines().partition(|line| line.starts_with([SENT, RECEIVED]));
-        if shown.insert(exchange.concat()) {
-            notes.extend(exchange.iter().map(|line| format!("{criterion} {line}")));
-        }
-        output[criterion] = why.join("; ").into();
-    }
-    Ok(Answer { notes, ..Outcome::Output(output.to_string()).into() })
-}
+/// The longest wait for a message once the case has failed. Later criteria often wait in vain, one after
+/// another, and can no longer change the verdict.
+const TIMEOUT_AFTER_FAILURE_MS: u32 = 2000;
 
 /// A runtime for one play. Dropping it ends every connection and mock.
 pub fn runtime() -> Try<Runtime> {
@@ -85,13 +62,18 @@ pub struct Play<'a> {
     /// Every response, event and frame that the implementation answered with.
     received: Inbox,
     released: watch::Sender<BTreeSet<String>>,
-    notes: mpsc::Sender<String>,
+    caveats: mpsc::Sender<Caveat>,
+    /// What the step that failed last has to show.
+    evidence: Vec<String>,
+    mock_complaint: Arc<OnceLock<String>>,
+    has_started: bool,
+    has_failed: bool,
     depth: usize,
     steps_taken: usize,
     /// How many steps have succeeded whose failure would have counted.
     judgements: usize,
     runtime: Runtime,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 impl<'a> Play<'a> {
@@ -99,13 +81,11 @@ impl<'a> Play<'a> {
         player: &'a ScenarioPlayer,
         scenario: &'a Scenario,
         includes: &'a [Included],
-        notes: mpsc::Sender<String>,
+        caveats: mpsc::Sender<Caveat>,
     ) -> Try<Self> {
         let folder = TempDir::with_prefix("vecrun-").map_err(Stop::error)?;
-        let state = folder.path().join("state");
-        fs::create_dir(&state).map_err(Stop::error)?;
         let mut scope = Scope::new(player.binding.clone(), player.time_multiplier.get());
-        scope.set("state_dir", serde_json::to_value(state).map_err(Stop::error)?);
+        scope.set("state_dir", new_state_dir(&folder)?);
         (player.binding.prepare)(&mut scope, folder.path())?;
         for (name, value) in scenario.names.iter().chain(&player.variables) {
             scope.set(name, value.clone());
@@ -119,12 +99,16 @@ impl<'a> Play<'a> {
             channels: BTreeMap::new(),
             received: Inbox::default(),
             released: watch::Sender::default(),
-            notes,
+            caveats,
+            evidence: Vec::new(),
+            mock_complaint: Arc::default(),
+            has_started: false,
+            has_failed: false,
             depth: 0,
             steps_taken: 0,
             judgements: 0,
             runtime: runtime()?,
-            _folder: folder,
+            folder,
         })
     }
 
@@ -133,50 +117,15 @@ impl<'a> Play<'a> {
         &self.scope
     }
 
-    /// After a criterion fails the play goes on, so that the others are judged. Any other failure ends it.
-    fn score(mut self, steps: &[Step]) -> Try<Score> {
-        if steps.last().is_none_or(|step| step.common.criterion.is_none()) {
-            return Err(Stop::error("the last step needs a `criterion`, or its failure would go unseen"));
-        }
-        let mut score = Score::new();
-        let mut ended: Option<Stop> = None;
-        let mut judged = BTreeSet::new();
-        for (position, step) in steps.iter().enumerate() {
-            let judgements = self.judgements;
-            let stop = ended.clone().or_else(|| self.take(step).err());
-            judged.extend(step.common.criterion.as_ref().filter(|_| self.judgements > judgements));
-            // A skip would hide the criteria that have already failed.
-            if let Some(Stop::Unsupported(why)) = &stop
-                && score.values().any(Option::is_some)
-            {
-                ended = Some(Stop::Unreached(format!("unsupported: {why}")));
-            }
-            match (ended.clone().or(stop), &step.common.criterion) {
-                (Some(stop), _) if stop.is_fatal() => {
-                    return Err(stop.within(format_args!("steps/{position}")));
-                }
-                (stop, Some(criterion)) => {
-                    let first = score.entry(criterion.clone()).or_default();
-                    *first = first.take().or(stop);
-                }
-                (Some(Stop::Unmet(why)), None) => {
-                    ended = Some(Stop::Unreached(format!("steps/{position}: {why}")))
-                }
-                (stop, None) => ended = stop,
-            }
-        }
-        self.stop_host(score.values().any(Option::is_some))?;
-        match score.iter().find(|(criterion, stop)| stop.is_none() && !judged.contains(criterion)) {
-            Some((criterion, _)) => Err(Stop::error(format_args!(
-                "the criterion {criterion:?} checks nothing: none of its steps could have failed"
-            ))),
-            None => Ok(score),
-        }
+    fn timeout(&self) -> Duration {
+        let timeout = self.player.timeout();
+        if self.has_failed { timeout.min(self.player.scaled(TIMEOUT_AFTER_FAILURE_MS)) } else { timeout }
     }
 
     fn take(&mut self, step: &Step) -> Try {
         let common = &step.common;
         self.steps_taken += 1;
+        self.evidence.clear();
         if interrupt::is_requested() {
             return Err(Stop::error(interrupt::REASON));
         } else if self.steps_taken > MOST_STEPS {
@@ -191,7 +140,8 @@ impl<'a> Play<'a> {
         if let Some(endpoint) = &common.if_offered
             && !self.is_offered(endpoint)?
         {
-            self.note(format!("a step was left out, for want of the `{endpoint}` endpoint"));
+            let why = format!("a step was left out, for want of the `{endpoint}` endpoint");
+            self.caveat(CaveatKind::LeftOut, why);
             return Ok(());
         }
         let name = common.name.as_deref().map(|name| self.scope.text(name)).transpose()?;
@@ -201,7 +151,9 @@ impl<'a> Play<'a> {
         }
         let judgements = self.judgements;
         match (self.act(&step.action, name.as_deref()), &common.warning) {
-            (Err(stop), Some(warning)) if !stop.is_fatal() => self.note(format!("warning: {warning}")),
+            (Err(stop), Some(warning)) if !stop.is_fatal() => {
+                self.caveat(CaveatKind::Warning, warning.clone())
+            }
             (result, _) => result?,
         }
         if step.may_fail_freely() {
@@ -236,23 +188,31 @@ impl<'a> Play<'a> {
                 self.judgements += usize::from(transport.judges());
                 Ok(())
             }
-            Action::Send(send) => self.send(send),
-            Action::Close(close) => self.channel(&close.close).map(|channel| channel.close()),
+            Action::Send(send) => self.send(send, name),
+            Action::Close(close) => {
+                self.channel(&self.scope.text(&close.close)?).map(|channel| channel.close())
+            }
             Action::Receive(receive) => self.receive(receive, name),
             Action::Quiet(quiet) => self.quiet(quiet),
             Action::Check(check) => self.check(check, name),
+            Action::Wait(wait) => self.wait(wait),
             Action::Poll(poll) => self.poll(poll),
+            Action::Each(each) => self.each(each, name),
             Action::Run(run) => self.run(run, name),
             Action::Play(_) => self.play_includes(),
         }
     }
 
     fn start(&mut self, start: &Start) -> Try {
+        if start.fresh {
+            self.scope.set("state_dir", new_state_dir(&self.folder)?);
+        }
         let config = self.scope.expand(&start.config)?;
         self.stop_host(false)?;
         let host = Host::start(self.player, &start.start, config)?;
         self.scope.set("endpoints", host.endpoints.clone());
         self.host = Some(host);
+        self.has_started = true;
         Ok(())
     }
 
@@ -265,23 +225,55 @@ impl<'a> Play<'a> {
         let operation = as_text(&members.remove("operation").unwrap_or_default());
         self.player.binding.check_control(&operation, &members)?;
         let host = self.host.as_mut().ok_or_else(|| Stop::error("`control` comes before `start`"))?;
+        let (request, sent_ms) =
+            (json!({"line": format!("launcher: {operation}"), "body": members}), clock_ms());
         let reply = host.ask(&operation, members)?;
-        self.keep(name, json!({"content": reply, "at_ms": clock_ms()}));
+        self.keep(name, timed(json!({"content": reply, "request": request, "at_ms": clock_ms()}), sent_ms));
         Ok(())
     }
 
     fn poll(&mut self, poll: &Poll) -> Try {
         let timeout = match poll.give_up_ms {
             Some(milliseconds) => self.player.scaled(milliseconds),
-            None => self.player.timeout() + self.player.scaled(poll.extra_ms),
+            None => self.timeout() + self.player.scaled(poll.extra_ms),
         };
         let deadline = Instant::now() + timeout;
         loop {
+            // The last round begins after the deadline, however long the one before it took.
+            let is_last = Instant::now() >= deadline;
             match self.nested(&poll.poll) {
-                Err(Stop::Unmet(_)) if Instant::now() < deadline => thread::sleep(POLL_INTERVAL),
+                Err(Stop::Unmet(_)) if !is_last => thread::sleep(POLL_INTERVAL),
                 Err(Stop::Unmet(_)) if poll.give_up_ms.is_some() => return Ok(()),
                 result => return result,
             }
+        }
+    }
+
+    fn each(&mut self, each: &Each, name: Option<&str>) -> Try {
+        let (name, items) = self.items(each, name)?;
+        items.into_iter().try_for_each(|item| {
+            self.scope.set(name, item.clone());
+            self.nested(&each.steps).map_err(|stop| {
+                if !self.evidence.is_empty() {
+                    self.evidence.insert(0, round(name, &item));
+                }
+                stop.within(round(name, &item))
+            })
+        })
+    }
+
+    /// The variable of an `each`, and its values.
+    fn items<'n>(&self, each: &Each, name: Option<&'n str>) -> Try<(&'n str, Vec<Value>)> {
+        let name = name.ok_or_else(|| Stop::error("`each` needs `as`"))?;
+        match self.scope.expand(&each.each)? {
+            Value::Array(items) if !items.is_empty() && !each.steps.is_empty() => Ok((name, items)),
+            // What is not written out comes from the implementation.
+            other if each.each.is_string() && !each.steps.is_empty() => Err(Stop::Unmet(format!(
+                "{}: expected a list with items, got {}",
+                as_text(&each.each),
+                brief(&other)
+            ))),
+            _ => Err(Stop::error("`each` needs at least one item and one step, or it checks nothing")),
         }
     }
 
@@ -319,37 +311,24 @@ impl<'a> Play<'a> {
         result
     }
 
-    fn play_includes(&mut self) -> Try {
-        if self.includes.is_empty() {
-            return Err(Stop::error("there are no `includes` to play, and an included case has none"));
-        }
-        let (player, scenario, notes) = (self.player, self.scenario, &self.notes);
-        let play = |case: &'a Included| {
-            let score =
-                Play::new(player, scenario, &[], notes.clone()).and_then(|play| play.score(&case.steps));
-            let failure = |(criterion, stop): (String, Option<Stop>)| {
-                Some(Stop::Unmet(format!("{criterion}: {}", stop?)))
-            };
-            let stop = score.map_or_else(Some, |score| score.into_iter().find_map(failure));
-            stop.map(|stop| stop.within(&case.name))
-        };
-        let mut stops = Vec::new();
-        parallel::in_order(self.includes, INCLUDED_AT_ONCE, play, |stop| stops.extend(stop));
-        let failures: Vec<_> = stops.iter().filter(|stop| !stop.is_fatal()).map(Stop::to_string).collect();
-        match stops.iter().find(|stop| matches!(stop, Stop::Error(_))) {
-            Some(error) => Err(error.clone()),
-            None if !failures.is_empty() => Err(Stop::Unmet(failures.join("\n"))),
-            None => stops.pop().map_or(Ok(()), Err),
-        }
-    }
-
     fn keep(&mut self, name: Option<&str>, value: Value) {
         if let Some(name) = name {
             self.scope.set(name, value);
         }
     }
 
-    fn note(&self, note: String) {
-        self.notes.send(note).ok();
+    fn caveat(&self, kind: CaveatKind, text: String) {
+        self.caveats.send(Caveat { kind, text }).ok();
     }
+}
+
+/// An empty folder within the play's.
+fn new_state_dir(folder: &TempDir) -> Try<Value> {
+    let state = TempDir::with_prefix_in("state-", folder).map_err(Stop::error)?;
+    serde_json::to_value(state.keep()).map_err(Stop::error)
+}
+
+/// Says which item of an `each` a step was taken with.
+fn round(name: &str, item: &Value) -> String {
+    format!("with {name} = {}", brief(&essence(item)))
 }

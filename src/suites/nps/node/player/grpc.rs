@@ -28,7 +28,8 @@ impl Transport for Grpc {
         let scope = play.scope();
         let address = loopback::address(&scope.text(&self.grpc)?).map_err(Stop::error)?;
         let (action_id, params) = (scope.text(&self.action_id)?, scope.expand(&self.params)?);
-        play.exchange(format!("gRPC Invoke {action_id} {params}"), invoke(address, action_id, &params), name)
+        let request = json!({"line": format!("gRPC Invoke {action_id}"), "body": params});
+        play.exchange(request, invoke(address, action_id, &params), name)
     }
 
     fn judges(&self) -> bool {

@@ -31,6 +31,10 @@ const NID: &str = "urn:nps:node:vecrun.test:native";
 const SHORT_TIMEOUT_MS: u32 = 300;
 /// How long the server then has to close.
 const CLOSING_MS: u32 = 4000;
+/// How soon a server must close after a wrong preamble (§2.6.1).
+const BAD_PREAMBLE_MS: u32 = 500;
+/// How often a wrong preamble is sent, so that one stall of a busy machine is not held against the server.
+const BAD_PREAMBLE_TRIES: usize = 3;
 /// However time is stretched, the wait ends this long before the default time-out, so that a server which
 /// ignores the setting fails.
 const MARGIN_MS: u64 = 1000;
@@ -63,6 +67,8 @@ struct Client {
     /// Whether it then says that no more will come.
     hangs_up: bool,
     wait: Duration,
+    /// How many connections the server gets to act within `wait`.
+    tries: usize,
 }
 
 pub(super) fn answer(player: &ScenarioPlayer, mut vector: Vector) -> Try<Answer> {
@@ -107,14 +113,27 @@ impl Vector {
         self.server.hello_timeout_ms = setting(is_hello_late, hello_timeout.max(DEFAULT_HELLO_TIMEOUT_MS));
 
         let hangs_up = !is_preamble_late && bytes.len() < PREAMBLE.len();
+        let is_preamble_wrong = !is_preamble_late && !hangs_up && bytes != PREAMBLE;
+        let limit = self.server.max_hello_payload.unwrap_or(DEFAULT_MAX_HELLO_PAYLOAD);
+        let is_oversized = self.transport.hello_payload_length as u64 > limit;
         if is_preamble_late {
             bytes.truncate(PREAMBLE.len() - 1);
         } else if !hangs_up {
             bytes.extend(self.first_frame()?);
+            if is_oversized {
+                // §2.6.2: the header alone must be enough to refuse it.
+                bytes.truncate(PREAMBLE.len() + Flags::from_byte(bytes[PREAMBLE.len() + 1]).header_len());
+            }
             bytes.truncate(bytes.len() - usize::from(is_hello_late));
         }
-        let wait = if is_preamble_late || is_hello_late { closing } else { player.timeout() };
-        Ok(Client { bytes, hangs_up, wait })
+        let (wait, tries) = if is_preamble_wrong {
+            (player.scaled(BAD_PREAMBLE_MS).min(closing), BAD_PREAMBLE_TRIES)
+        } else if is_preamble_late || is_hello_late || is_oversized {
+            (closing, 1)
+        } else {
+            (player.timeout(), 1)
+        };
+        Ok(Client { bytes, hangs_up, wait, tries })
     }
 
     fn first_frame(&self) -> Try<Vec<u8>> {
@@ -159,9 +178,16 @@ impl Vector {
 impl Client {
     /// What the server did, in the shape of a vector's expectation.
     async fn observe(self, endpoint: &str) -> io::Result<Value> {
-        let mut stream = BufReader::new(loopback::connect(endpoint).await?);
-        let mut output = json!({"action": "left open without an answer", "emit_error": false});
-        timeout(self.wait, self.converse(&mut stream, &mut output)).await.ok();
+        let mut output = Value::Null;
+        for _ in 0..self.tries {
+            let mut stream = BufReader::new(loopback::connect(endpoint).await?);
+            output = json!({"action": "left open without an answer", "emit_error": false});
+            let unanswered = output.clone();
+            timeout(self.wait, self.converse(&mut stream, &mut output)).await.ok();
+            if output != unanswered {
+                break;
+            }
+        }
         Ok(output)
     }
 
@@ -183,6 +209,9 @@ impl Client {
         output["action"] = "sent bytes that are neither a CapsFrame nor an ErrorFrame".into();
         let Ok(Some(frame)) = Frame::read(stream).await else { return };
         let (action, members) = match frame.kind {
+            kind::CAPS if !names_the_server(&frame.payload) => {
+                ("sent a CapsFrame without `node_id` or `caps`", &TERMS[..])
+            }
             kind::CAPS => ("accept", &TERMS[..]),
             kind::ERROR => ("sent an ErrorFrame and did not close", &["status", "error"][..]),
             _ => return,
@@ -194,6 +223,12 @@ impl Client {
             output["action"] = "error_close".into();
         }
     }
+}
+
+/// §2.6.2 requires both members, though no vector expects them.
+fn names_the_server(caps: &Value) -> bool {
+    caps["node_id"].as_str().is_some_and(|nid| !nid.is_empty())
+        && caps["caps"].as_array().is_some_and(|names| names.iter().all(Value::is_string))
 }
 
 /// Waits for a byte or a close. Closing with bytes unread resets the connection, which counts.

@@ -9,7 +9,7 @@ use ed25519_dalek::{
 };
 use rcgen::{
     BasicConstraints, CertificateParams, CertifiedIssuer, DistinguishedName, DnType, ExtendedKeyUsagePurpose,
-    IsCa, KeyPair, KeyUsagePurpose, SanType,
+    IsCa, KeyPair, KeyUsagePurpose, SanType, date_time_ymd,
 };
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use serde::Deserialize;
@@ -38,6 +38,19 @@ pub(super) enum Issuer {
     Trusted,
     /// It has the trusted one's name, so that only checking the signature tells them apart.
     Untrusted,
+    /// The client itself.
+    #[serde(rename = "self")]
+    Client,
+}
+
+/// When a client's certificate is valid.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Validity {
+    #[default]
+    Current,
+    Past,
+    Future,
 }
 
 /// A key for every NID, all derived from one random seed.
@@ -94,6 +107,7 @@ impl Identities {
         self,
         nid: &str,
         issuer: Issuer,
+        validity: Validity,
     ) -> Result<(CertificateDer<'static>, PrivateKeyDer<'static>), Invalid> {
         let key = self.key_pair(nid)?;
         let mut client = CertificateParams::default();
@@ -104,8 +118,15 @@ impl Identities {
         client.extended_key_usages =
             vec![ExtendedKeyUsagePurpose::ClientAuth, ExtendedKeyUsagePurpose::Other(AGENT_IDENTITY.into())];
         client.use_authority_key_identifier_extension = true;
-        let authority = self.authority(issuer)?;
-        let certificate = client.signed_by(&key, &authority)?;
+        match validity {
+            Validity::Current => {}
+            Validity::Past => client.not_after = date_time_ymd(2020, 1, 1),
+            Validity::Future => client.not_before = date_time_ymd(2999, 1, 1),
+        }
+        let certificate = match issuer {
+            Issuer::Client => client.self_signed(&key)?,
+            _ => client.signed_by(&key, &*self.authority(issuer)?)?,
+        };
         Ok((certificate.into(), PrivateKeyDer::Pkcs8(key.serialize_der().into())))
     }
 
@@ -116,7 +137,7 @@ impl Identities {
         authority.key_usages = vec![KeyUsagePurpose::KeyCertSign];
         let key = self.key_pair(match issuer {
             Issuer::Trusted => AUTHORITY,
-            Issuer::Untrusted => "an impostor",
+            Issuer::Untrusted | Issuer::Client => "an impostor",
         })?;
         Ok(CertifiedIssuer::self_signed(authority, key)?)
     }

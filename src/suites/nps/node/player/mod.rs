@@ -46,6 +46,7 @@ pub fn implementation(name: impl Into<String>, launch: Launch, profile: Profile)
     let mut scenarios = ScenarioPlayer::new(name, SCENARIO, binding::binding(), launch);
     scenarios.roles = profile.roles.iter().map(Role::to_string).collect();
     scenarios.time_multiplier = profile.time_multiplier;
+    scenarios.variables.extend(profile.max_depth.map(|depth| ("MAX_DEPTH".into(), depth.get().into())));
     Player { scenarios, profile }
 }
 

@@ -14,12 +14,15 @@ use tokio_rustls::TlsConnector;
 
 use super::{
     binding::{message, tier},
-    identity::{Identities, Issuer},
+    identity::{Identities, Issuer, Validity},
 };
 use crate::{
     Invalid,
     live::{Inbox, Mock, Outgoing, Play, Stop, Transport, Try, loopback},
-    suites::nps::node::wire::frame::{Frame, PREAMBLE, Tier},
+    suites::nps::{
+        ncp::frame::{Flags, Tier as TierBits},
+        node::wire::frame::{Frame, PREAMBLE, Tier, frame_bytes},
+    },
 };
 
 /// Opens a channel of NCP frames to this address, and sends the preamble.
@@ -27,7 +30,8 @@ use crate::{
 #[serde(deny_unknown_fields)]
 pub(super) struct Connect {
     connect: String,
-    /// `alpn`, the NID of the client's `certificate`, and whether its `issuer` is `trusted` or `untrusted`.
+    /// `alpn`, the NID of the client's `certificate`, its `issuer` (`trusted`, `untrusted` or `self`) and its
+    /// `validity` (`current`, `past` or `future`).
     tls: Option<Value>,
 }
 
@@ -51,6 +55,11 @@ impl Transport for Connect {
 }
 
 fn encode(payload: Value, encoding: Option<&str>) -> Try<Vec<u8>> {
+    if encoding == Some("json-extended") {
+        let Frame { kind, payload, .. } = Frame::new(Tier::Json, payload).map_err(Stop::error)?;
+        let flags = Flags { ext: true, enc: false, is_final: true, tier: TierBits::Json };
+        return frame_bytes(kind, flags, payload.to_string().into()).map_err(Stop::error);
+    }
     let tier = encoding.map(tier).transpose()?.unwrap_or_default();
     Frame::new(tier, payload).and_then(|frame| frame.to_bytes()).map_err(Stop::error)
 }
@@ -78,6 +87,8 @@ struct Tls {
     certificate: Option<String>,
     #[serde(default)]
     issuer: Issuer,
+    #[serde(default)]
+    validity: Validity,
 }
 
 impl Tls {
@@ -93,7 +104,7 @@ impl Tls {
             .with_root_certificates(roots);
         let mut config = match self.certificate {
             Some(nid) => {
-                let (certificate, key) = identities.client_certificate(&nid, self.issuer)?;
+                let (certificate, key) = identities.client_certificate(&nid, self.issuer, self.validity)?;
                 builder.with_client_auth_cert(vec![certificate], key)?
             }
             None => builder.with_no_client_auth(),

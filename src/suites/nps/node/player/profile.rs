@@ -17,6 +17,8 @@ pub struct Profile {
     pub roles: BTreeSet<Role>,
     /// Stretches every deadline and lifetime, for a slow machine.
     pub time_multiplier: NonZeroU8,
+    /// The greatest `topology.depth` that its Anchor serves, if that is documented and cannot be set to 3.
+    pub max_depth: Option<NonZeroU8>,
     /// The implementation's name in the manifest. Default: its name in `runner.toml`.
     pub name: Option<String>,
     /// Its version. `vecrun certify` needs this.
@@ -32,6 +34,7 @@ impl Default for Profile {
         Self {
             roles: BTreeSet::new(),
             time_multiplier: NonZeroU8::MIN,
+            max_depth: None,
             name: None,
             version: None,
             nid: None,

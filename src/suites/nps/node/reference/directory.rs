@@ -30,8 +30,12 @@ impl Directory {
         let text = |name| frame.get(name).and_then(Value::as_str).unwrap_or_default();
         let key = self.keys.get(text("nid"));
         let signed = key.is_some_and(|key| verifies(key, signed_body(frame).as_bytes(), text("signature")));
-        let decision = self.registry.admit(frame, signed, Time(Timestamp::now())).map_err(refusal)?;
-        self.frames.insert(text("nid").to_owned(), frame.clone().into());
+        let mut frame = frame.clone();
+        if let Some(ttl) = frame.get_mut("ttl").filter(|_| Fault::TtlHalved.is_on()) {
+            *ttl = ttl.as_u64().map(|ttl| ttl.div_ceil(2)).into();
+        }
+        let decision = self.registry.admit(&frame, signed, Time(Timestamp::now())).map_err(refusal)?;
+        self.frames.insert(text("nid").to_owned(), frame.into());
         Ok(decision)
     }
 

@@ -153,11 +153,18 @@ async fn forward(
         return Ok(None);
     }
     backend.write_all(&preamble).await?;
+    let (mut bound_nid, mut is_checking) = (certified_nid.map(String::from), !Fault::NidUnbound.is_on());
     while let Some((frame_type, bytes)) = read_frame(client).await? {
-        let is_certified = |ident: Frame| certified_nid.is_some_and(|nid| ident.payload["nid"] == nid);
-        let impostor = frame_type == kind::IDENT
-            && !Frame::from_bytes(&bytes).is_some_and(is_certified)
-            && !Fault::NidUnbound.is_on();
+        let text = |name| Some(Frame::from_bytes(&bytes)?.payload[name].as_str()?.to_owned());
+        if frame_type == kind::HELLO && Fault::NidComparedWithHello.is_on() {
+            bound_nid = text("agent_id").or(bound_nid);
+        }
+        let is_bound = |(claimed, bound): (String, &String)| {
+            claimed == *bound || (Fault::NidComparedByPrefix.is_on() && claimed.starts_with(bound))
+        };
+        let is_ident = frame_type == kind::IDENT;
+        let impostor = is_ident && is_checking && !text("nid").zip(bound_nid.as_ref()).is_some_and(is_bound);
+        is_checking &= !(is_ident && Fault::OnlyFirstIdentChecked.is_on());
         let withheld = match frame_type {
             kind::HELLO => Fault::HelloWithheld.is_on(),
             kind::IDENT => (impostor && !Fault::IdentForwardedFirst.is_on()) || Fault::IdentWithheld.is_on(),

@@ -68,6 +68,8 @@ impl Registry {
         let rivals = claims(&self.directory).filter(|claim| claim.cluster == cluster);
         let chosen = if Fault::LowestEpochWins.is_on() {
             rivals.min_by_key(|claim| claim.epoch)
+        } else if Fault::EpochsComparedAsText.is_on() {
+            rivals.max_by_key(|claim| claim.epoch.to_string())
         } else if Fault::BusiestAnchorWins.is_on() {
             rivals.max_by_key(|claim| (claim.graph_seq, claim.epoch))
         } else {
@@ -77,6 +79,11 @@ impl Registry {
     }
 
     fn highest<'a>(&self, cluster: &str, rivals: &[(&'a str, u64)]) -> Result<(&'a str, u64), &'static str> {
+        let has_tie =
+            || rivals.iter().any(|one| rivals.iter().any(|other| one.0 != other.0 && one.1 == other.1));
+        if Fault::AnyTieIsASplit.is_on() && has_tie() {
+            return Err(errors::CLUSTER_SPLIT);
+        }
         let (nid, epoch) = cluster::owner(rivals)?;
         // A superseded Anchor does not become the owner again by outliving its successor.
         if self.fences.get(cluster).is_some_and(|fence| epoch < *fence) {

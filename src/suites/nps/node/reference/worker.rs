@@ -89,7 +89,7 @@ impl<'a> Stream<'a> {
             self.retained.start = seq.saturating_add(1).clamp(self.retained.start, self.retained.end);
         }
         if let Some(more) = feedback.window_size.filter(|_| !Fault::WindowNeverReopens.is_on()) {
-            self.window = self.window.saturating_add(more);
+            self.window = if Fault::WindowReplaced.is_on() { more } else { self.window.saturating_add(more) };
         }
         let mut frames = feedback.nak_seq.map(|seq| self.repeat(seq)).unwrap_or_default();
         frames.extend(self.advance());

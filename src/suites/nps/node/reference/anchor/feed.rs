@@ -64,13 +64,19 @@ impl Feed {
         let (sender, receiver) = channel(BACKLOG + self.history.len());
         let since = subscription.since_version.unwrap_or(self.version);
         let subscriber = Subscriber { subscription, sender };
-        let replayable = (self.version - self.history.len() as u64..=self.version).contains(&since);
+        let oldest = self.version - self.history.len() as u64
+            + u64::from(Fault::ResyncOneEarly.is_on() && self.history.len() == self.retention);
+        let oldest = oldest.saturating_sub(Fault::ResyncOneLate.is_on().into());
+        let replayable = (oldest..=self.version).contains(&since);
         if (replayable || Fault::ReplayBeforeResync.is_on()) && !Fault::NothingReplayed.is_on() {
             self.replay(&subscriber, since);
         }
         if !replayable || (Fault::ResyncAfterReplay.is_on() && since < self.version) {
             let payload = json!({"reason": "version_too_old"});
             subscriber.push(self.version, &Change { event_type: "resync_required", payload, subject: None });
+        }
+        if Fault::OnlyNewestSubscriberServed.is_on() {
+            self.close();
         }
         if replayable && !Fault::SubscribersForgotten.is_on() {
             self.subscribers.push(subscriber);
@@ -81,7 +87,9 @@ impl Feed {
     fn replay(&self, subscriber: &Subscriber, since: u64) {
         let missed = |seq| seq > since || (seq == since && Fault::BoundaryReplayed.is_on());
         for (seq, change) in self.history.iter().filter(|(seq, _)| missed(*seq)) {
-            subscriber.push(*seq, change);
+            if change.event_type != "member_left" || !Fault::LeavesNotReplayed.is_on() {
+                subscriber.push(*seq, change);
+            }
         }
     }
 

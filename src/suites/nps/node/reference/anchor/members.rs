@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::feed::Change;
-use crate::suites::nps::node::reference::directory::Directory;
+use crate::suites::nps::node::reference::{directory::Directory, fault::Fault};
 
 /// A member object. One that is itself an Anchor is listed with its size, and never expanded.
 #[derive(Clone, PartialEq, Serialize)]
@@ -22,19 +22,24 @@ pub(super) struct Member {
 }
 
 #[derive(Default)]
-pub(super) struct Members(BTreeMap<String, Member>);
+pub(super) struct Members {
+    present: BTreeMap<String, Member>,
+    /// Empty, unless a fault is on.
+    lingering: Vec<Member>,
+}
 
 impl Members {
     pub fn all(&self) -> impl Iterator<Item = &Member> {
-        self.0.values()
+        self.present.values().chain(&self.lingering)
     }
 
     /// Takes the members of `cluster` from the directory, and says who left, joined or changed.
     pub fn update(&mut self, directory: &Directory, cluster: &str) -> Vec<Change> {
-        let before = std::mem::replace(&mut self.0, members_of(directory, cluster));
-        let gone = before.values().filter(|member| !self.0.contains_key(&member.nid));
+        let before = std::mem::replace(&mut self.present, members_of(directory, cluster));
+        let gone = before.values().filter(|member| !self.present.contains_key(&member.nid));
+        self.lingering.extend(gone.clone().filter(|_| Fault::LeaversStayListed.is_on()).cloned());
         let leaves = gone.map(|member| Change::about(member, "member_left", json!({"nid": member.nid})));
-        let others = self.all().filter_map(|member| match before.get(&member.nid) {
+        let others = self.present.values().filter_map(|member| match before.get(&member.nid) {
             None => Some(Change::about(member, "member_joined", json!(member))),
             Some(old) if old == member => None,
             Some(old) => {
@@ -51,7 +56,8 @@ fn members_of(directory: &Directory, cluster: &str) -> BTreeMap<String, Member> 
     for (announce, frame) in directory.live() {
         clusters.entry(announce.cluster_anchor.as_deref()).or_default().push((announce, frame));
     }
-    let direct = clusters.get(&Some(cluster)).into_iter().flatten();
+    let is_listed = |name: Option<&str>| name == Some(cluster) || Fault::GrandchildrenListed.is_on();
+    let direct = clusters.iter().filter(|(name, _)| is_listed(**name)).flat_map(|(_, members)| members);
     let members = direct.map(|(announce, frame)| {
         let list = |name| Vec::<String>::deserialize(&frame[name]).ok();
         let child_anchor = announce.has_role("anchor");

@@ -89,8 +89,19 @@ async fn announce(
     if let Some(url) = owner_url.filter(|_| Fault::StandbyProxies.is_on()) {
         drop(nwp::post(&url, "application/json", json!(request.frame)).await);
     }
+    if Fault::EventsHeldBack.is_on() {
+        tokio::time::sleep(Duration::from_secs(2)).await;
+    }
+    let shared = anchor.clone();
     let mut anchor = lock(&anchor);
     let permission = anchor.ownership.permit_write(&request.frame);
+    if permission.is_err() && Fault::RefusedWritesApplyLater.is_on() {
+        let frame = request.frame.clone();
+        tokio::spawn(async move {
+            tokio::time::sleep(Duration::from_millis(150)).await;
+            lock(&shared).directory.admit(&frame).ok();
+        });
+    }
     if !Fault::RefusedWritesApply.is_on() {
         permission.clone()?;
     }

@@ -93,7 +93,8 @@ impl Ownership {
         if stated.is_none() && Fault::EpochRequired.is_on() {
             return Err(refusal(errors::PROFILE_VIOLATION));
         }
-        let Some(ha) = &self.ha else { return Ok(()) };
+        let is_unguarded = Fault::LeavesUnguarded.is_on() && frame.get("ttl").is_some_and(|ttl| ttl == 0);
+        let Some(ha) = self.ha.as_ref().filter(|_| !is_unguarded) else { return Ok(()) };
         if ha.state != Standing::Active && !Fault::AnyAnchorWrites.is_on() {
             return Err(Refusal::new(NOT_LEADER, "this Anchor is a standby, or has no quorum"));
         }
@@ -124,25 +125,28 @@ impl Ownership {
     /// Loses or regains the quorum, if `available` makes the difference, and gives the event for that.
     pub fn count_peers(&mut self, available: u32) -> Result<Option<Change>, Error> {
         let ha = self.ha.as_mut().ok_or(ALONE)?;
-        let (change, health) = match (ha.state, available >= ha.quorum_size) {
-            (Standing::Active, false) => {
-                ha.state = Standing::Degraded;
-                let details = json!({"quorum_size": ha.quorum_size, "available": available});
-                (Change::anchor_state("anchor_quorum_lost", details), "degraded")
-            }
-            (Standing::Degraded, true) => {
-                ha.state = Standing::Active;
-                if !Fault::RecoveryKeepsEpoch.is_on() {
-                    ha.epoch = ha.epoch.saturating_add(1);
+        let (change, health) =
+            match (ha.state, available >= ha.quorum_size + u32::from(Fault::QuorumNeedsOneMore.is_on())) {
+                (Standing::Active, false) => {
+                    ha.state = Standing::Degraded;
+                    let details = json!({"quorum_size": ha.quorum_size, "available": available});
+                    (Change::anchor_state("anchor_quorum_lost", details), "degraded")
                 }
-                // CR-0009 §3.3 names no sub-type for this, and subscribers ignore those that they do not know.
-                (
-                    Change::anchor_state("anchor_quorum_restored", json!({"cluster_epoch": ha.epoch})),
-                    "healthy",
-                )
-            }
-            _ => return Ok(None),
-        };
+                (Standing::Degraded, true) => {
+                    if !Fault::StaysDegraded.is_on() {
+                        ha.state = Standing::Active;
+                    }
+                    if !Fault::RecoveryKeepsEpoch.is_on() {
+                        ha.epoch = ha.epoch.saturating_add(1);
+                    }
+                    // CR-0009 §3.3 names no sub-type for this, and subscribers ignore those that they do not know.
+                    (
+                        Change::anchor_state("anchor_quorum_restored", json!({"cluster_epoch": ha.epoch})),
+                        "healthy",
+                    )
+                }
+                _ => return Ok(None),
+            };
         if let Some(url) = ha.announce_to.clone() {
             let frame = self.announcement(health);
             tokio::spawn(async move {

@@ -60,6 +60,8 @@ pub(super) struct Subscription {
 pub(super) fn snapshot(request: &Inbound<Request>, max_depth: u64) -> Result<Selection, Refusal> {
     admit(request, "topology.snapshot", &["topology:read"])?;
     let parameters = &request.frame.topology;
+    let max_depth = if Fault::DepthIsAlways3.is_on() { 3 } else { max_depth };
+    let max_depth = if Fault::AnyDepthRefused.is_on() { 0 } else { max_depth };
     if parameters.depth.is_some_and(|depth| depth > max_depth) && !Fault::DepthIgnored.is_on() {
         return Err(Refusal::new(
             errors::TOPOLOGY_DEPTH_UNSUPPORTED,
@@ -74,12 +76,13 @@ pub(super) fn snapshot(request: &Inbound<Request>, max_depth: u64) -> Result<Sel
 }
 
 pub(super) fn subscription(request: &Inbound<Request>) -> Result<Subscription, Refusal> {
-    admit(request, "topology.stream", &["topology:read", "topology:subscribe"])?;
     let Request { subscription_id, topology, .. } = &request.frame;
-    whole_cluster(topology)?;
+    let selection = admit(request, "topology.stream", &["topology:read", "topology:subscribe"])
+        .and_then(|()| whole_cluster(topology))
+        .and_then(|()| filter(topology));
     Ok(Subscription {
         id: json!(subscription_id),
-        selection: filter(topology)?,
+        selection: if Fault::StreamsUnchecked.is_on() { selection.unwrap_or_default() } else { selection? },
         since_version: topology.since_version,
     })
 }
@@ -92,9 +95,12 @@ fn admit(request: &Inbound<Request>, operation: &str, capabilities: &[&str]) -> 
             format_args!("{asked:?} is not {operation}"),
         ));
     }
-    let held: Vec<_> =
-        request.header("x-nwp-capabilities").unwrap_or_default().split(',').map(str::trim).collect();
-    match capabilities.iter().find(|needed| !held.contains(needed)) {
+    let held = request.header("x-nwp-capabilities").unwrap_or_default();
+    let holds = |needed: &str| {
+        held.split(',').any(|name| name.trim() == needed)
+            || (Fault::CapabilityMatchedAsText.is_on() && held.contains(needed))
+    };
+    match capabilities.iter().find(|needed| !holds(needed)) {
         Some(needed) if !Fault::CapabilitiesIgnored.is_on() => Err(Refusal::new(
             errors::TOPOLOGY_UNAUTHORIZED,
             format_args!("the capability {needed} is needed"),
@@ -116,6 +122,9 @@ fn whole_cluster(parameters: &Parameters) -> Result<(), Refusal> {
 
 fn filter(parameters: &Parameters) -> Result<Selection, Refusal> {
     match &parameters.filter {
+        Some(_) if Fault::AnyFilterRefused.is_on() => {
+            Err(Refusal::new(errors::TOPOLOGY_FILTER_UNSUPPORTED, "no filter is served"))
+        }
         Some(filter) if !Fault::FilterIgnored.is_on() => Selection::deserialize(filter)
             .map_err(|error| Refusal::new(errors::TOPOLOGY_FILTER_UNSUPPORTED, error)),
         _ => Ok(Selection::default()),

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::Bridge;
 use super::json_rpc::{self, Call, Error};
-use crate::suites::nps::node::reference::fault::distort;
+use crate::suites::nps::node::reference::fault::{Fault, distort};
 use crate::suites::nps::node::reference::nwp::Refusal;
 
 pub(super) async fn agent_card(
@@ -38,6 +38,9 @@ pub(super) async fn serve(State(bridge): State<Arc<Bridge>>, body: Bytes) -> Res
 }
 
 async fn dispatch(bridge: &Bridge, call: Call) -> Result<Value, Error> {
+    if Fault::RefusedTaskRuns.is_on() {
+        bridge.fronted.invoke(call.text("/metadata/skill_id")?, &Value::Null).await.ok();
+    }
     bridge.serves("a2a")?;
     if call.method != "tasks/send" {
         return Err(call.unknown_method());

@@ -127,7 +127,9 @@ impl Nodes {
         &self,
         exchange: impl Future<Output = io::Result<(StatusCode, Bytes)>>,
     ) -> Result<Value, Refusal> {
-        let (status, body) = tokio::time::timeout(Duration::from_millis(self.upstream_timeout_ms), exchange)
+        let limit = Duration::from_millis(self.upstream_timeout_ms)
+            / if Fault::UpstreamTimeoutEarly.is_on() { 10 } else { 1 };
+        let (status, body) = tokio::time::timeout(limit, exchange)
             .await
             .map_err(|_| Refusal::new(UPSTREAM_SILENT, "the node did not answer in time"))?
             .map_err(|error| Refusal::new(UPSTREAM_FAILED, error))?;

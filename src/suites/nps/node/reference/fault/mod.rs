@@ -162,6 +162,67 @@ pub(super) enum Fault {
     NakReplaysBackwards,
     /// A request for an evicted frame gets the retained ones.
     NakSkipsEvicted,
+    /// The configured greatest depth is ignored.
+    #[serde(rename = "depth-is-always-3")]
+    DepthIsAlways3,
+    /// Every request that names a depth is refused.
+    AnyDepthRefused,
+    /// Every request that has a filter is refused.
+    AnyFilterRefused,
+    /// A capability is looked for anywhere in the header's text.
+    CapabilityMatchedAsText,
+    /// A subscription's type, capabilities, scope and filter are not checked.
+    StreamsUnchecked,
+    /// An announcement lapses after half its TTL.
+    TtlHalved,
+    /// An announce takes two seconds, before it has any effect or answer.
+    EventsHeldBack,
+    /// A member that has left stays in snapshots.
+    LeaversStayListed,
+    /// A new subscriber takes the place of the others.
+    OnlyNewestSubscriberServed,
+    /// A replay leaves out `member_left`.
+    LeavesNotReplayed,
+    /// The oldest retained event is not replayed.
+    ResyncOneEarly,
+    /// A subscriber that has missed one event too many gets the rest without a word.
+    ResyncOneLate,
+    /// The members of a child Anchor are listed as direct ones.
+    GrandchildrenListed,
+    /// A refused write takes effect 150 ms later.
+    RefusedWritesApplyLater,
+    /// A leave is accepted whoever owns the cluster.
+    LeavesUnguarded,
+    /// Exactly a quorum of Anchors is taken for too few.
+    QuorumNeedsOneMore,
+    /// Writes are still refused after the quorum has come back.
+    StaysDegraded,
+    /// The Registry takes epoch 9 for higher than 10.
+    EpochsComparedAsText,
+    /// The Registry reports a split for equal epochs that have been superseded.
+    AnyTieIsASplit,
+    /// An IdentFrame is compared with the client's Hello, not with its certificate.
+    NidComparedWithHello,
+    /// An IdentFrame may claim any NID that begins with the certificate's.
+    NidComparedByPrefix,
+    /// After one sound IdentFrame, others may claim any NID.
+    OnlyFirstIdentChecked,
+    /// The Bridge waits a tenth of the configured time for a node.
+    UpstreamTimeoutEarly,
+    /// A task for an undeclared protocol is refused, but run all the same.
+    RefusedTaskRuns,
+    /// A DAG's nodes run in the order in which they are listed.
+    DagRunsAsListed,
+    /// A result that costs exactly the budget is refused.
+    BudgetMetIsRefused,
+    /// Tasks and nodes time out after a tenth of their time.
+    DeadlinesEarly,
+    /// Tasks and nodes time out after three times their time.
+    DeadlinesLate,
+    /// A cancelled task completes when its work ends.
+    CancelledJobCompletes,
+    /// A restored window replaces what was left, and is not added to it.
+    WindowReplaced,
 }
 
 impl Fault {

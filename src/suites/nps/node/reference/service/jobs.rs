@@ -104,7 +104,9 @@ impl Jobs {
     pub fn cancel(&self, id: &str) -> Result<Value, Refusal> {
         let job = self.find(id)?;
         lock(&job.report).enter(State::Cancelled)?;
-        job.work.abort();
+        if !Fault::CancelledJobCompletes.is_on() {
+            job.work.abort();
+        }
         Ok(json!({"cancelled": true}))
     }
 
@@ -123,6 +125,9 @@ async fn follow(
     lock(&report).enter(State::Running)?;
     let outcome = work.await;
     let mut report = lock(&report);
+    if Fault::CancelledJobCompletes.is_on() {
+        report.status = State::Running;
+    }
     report.enter(if outcome.is_ok() { State::Completed } else { State::Failed })?;
     match outcome {
         Ok(result) => report.result = Some(result),

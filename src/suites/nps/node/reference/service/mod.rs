@@ -107,7 +107,9 @@ async fn invoke(
     let measure = if Fault::EstimateFromWireSize.is_on() { request.tier } else { Tier::Json };
     let estimate =
         measure.encode(&result).map_err(|error| Refusal::new(UNAVAILABLE, error))?.len().div_ceil(4);
-    if budget.is_some_and(|budget| estimate > budget) && !Fault::BudgetIgnored.is_on() {
+    if budget.is_some_and(|budget| estimate + usize::from(Fault::BudgetMetIsRefused.is_on()) > budget)
+        && !Fault::BudgetIgnored.is_on()
+    {
         return Err(Refusal::new(
             errors::BUDGET_EXCEEDED,
             format_args!("the result would cost {estimate} CGN"),

@@ -152,6 +152,8 @@ impl Task {
         expiry: Rejection,
         work: impl Future<Output = T> + Send + 'static,
     ) -> Result<T, Refusal> {
+        let limit = if Fault::DeadlinesEarly.is_on() { limit / 10 } else { limit };
+        let limit = if Fault::DeadlinesLate.is_on() { limit * 3 } else { limit };
         let mut work = Box::pin(work);
         let result = tokio::time::timeout(limit, &mut work).await;
         if result.is_err() && Fault::LateResultWins.is_on() {

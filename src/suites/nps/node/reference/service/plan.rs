@@ -114,6 +114,8 @@ fn in_order(mut nodes: Vec<Node>) -> Result<Vec<Node>, Refusal> {
     if Fault::DependenciesIgnored.is_on() {
         order.sort();
     }
-    nodes.sort_by_key(|node| order.iter().position(|id| *id == node.id));
+    if !Fault::DagRunsAsListed.is_on() {
+        nodes.sort_by_key(|node| order.iter().position(|id| *id == node.id));
+    }
     Ok(nodes)
 }
