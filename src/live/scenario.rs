@@ -84,6 +84,8 @@ pub(super) struct Common {
     pub warning: Option<String>,
     /// An endpoint without which the step is left out.
     pub if_offered: Option<String>,
+    /// An endpoint that the launcher need not give here. Without it, the step has nothing to check.
+    pub if_given: Option<String>,
     /// The variable that gets the step's result, or the channel that it opens.
     #[serde(rename = "as")]
     pub name: Option<String>,
@@ -160,7 +162,8 @@ impl Action {
 impl Step {
     /// The `each` that this is, if its steps count as the case's own and so may have criteria.
     pub fn own_loop(&self) -> Option<&Each> {
-        let Common { criterion: None, warning: None, if_offered: None, .. } = self.common else {
+        let Common { criterion: None, warning: None, if_offered: None, if_given: None, .. } = self.common
+        else {
             return None;
         };
         let Action::Each(each) = &self.action else { return None };
@@ -202,8 +205,9 @@ impl TryFrom<Map<String, Value>> for Step {
     type Error = String;
 
     fn try_from(mut step: Map<String, Value>) -> Result<Self, String> {
-        let common =
-            ["criterion", "warning", "if_offered", "as"].iter().filter_map(|name| step.remove_entry(*name));
+        let common = ["criterion", "warning", "if_offered", "if_given", "as"]
+            .iter()
+            .filter_map(|name| step.remove_entry(*name));
         let common = parse(common.collect())?;
         let action = match VERBS.iter().find(|(verb, _)| step.contains_key(*verb)) {
             Some((verb, parse)) => parse(step).map_err(|why| format!("in a `{verb}` step: {why}"))?,

@@ -1,5 +1,7 @@
 //! Handshake vectors, played as bytes.
 
+use std::{io::Read, net::TcpListener};
+
 use serde_json::json;
 
 use crate::{
@@ -36,4 +38,36 @@ fn stretched_time_does_not_excuse_a_server_that_ignores_its_time_out() {
         .with("runner.toml", config)
         .run(&[vectors.to_str().unwrap(), "--filter=hello.timeout.over"]);
     assert_eq!(unmet(report.case("hello.timeout.over")), [("/action", "left open without an answer")]);
+}
+
+#[test]
+fn a_caps_frame_must_name_the_server() {
+    let vectors = repository("vectors/nps/ncp/native_server_handshake.json");
+    let project = node(&["--fault", "caps-without-node-id"], "node.roles = ['native-server']");
+    let report = project.run(&[vectors.to_str().unwrap(), "--filter=native_server.001"]);
+    assert_eq!(unmet(report.case("001")), [("/action", "sent a CapsFrame without `node_id` or `caps`")]);
+}
+
+/// The server here reads whatever comes, and never answers or closes.
+#[cfg(unix)]
+#[test]
+fn a_wrong_preamble_has_half_a_second_and_an_oversized_hello_only_its_header() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let launcher =
+        format!(r#"read line; echo '{{"ok": {{"ncp": "{}"}}}}'; read line"#, listener.local_addr().unwrap());
+    let config = format!(
+        "[implementations.one]\nlauncher = {}\ntimeout = 600\nnode.roles = ['native-server']",
+        json!(launcher)
+    );
+    let project = Project::new().with("runner.toml", config);
+    let vectors = repository("vectors/nps/ncp/native_server_handshake.json");
+    let play = |id| {
+        let report = project.run(&[vectors.to_str().unwrap(), "--filter", id]);
+        assert_eq!(unmet(report.case(id)), [("/action", "left open without an answer")]);
+    };
+    play("native_server.009");
+    let mut sent = Vec::new();
+    listener.accept().unwrap().0.read_to_end(&mut sent).unwrap();
+    assert_eq!(sent.len(), "NPS/1.0\n".len() + 4);
+    play("native_server.004");
 }

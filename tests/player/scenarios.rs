@@ -355,3 +355,11 @@ fn the_schema_is_current_and_fits_the_suite() {
         assert!(!validator.is_valid(&serde_json::from_str(&misspelt).unwrap()), "{name}");
     }
 }
+
+#[test]
+fn a_should_that_is_left_undone_is_a_warning() {
+    let project = node(&["--fault", "errors-without-hint"], "node.roles = ['bridge']");
+    let finished = project.vecrun(&["run", "suite:node-l2", "--filter", "BridgeIn-06"]);
+    finished.assert(0, "warning: the refusal has no hint");
+    assert!(!finished.stdout.contains("binding"), "{}", finished.stdout);
+}

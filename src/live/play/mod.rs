@@ -131,10 +131,13 @@ impl<'a> Play<'a> {
         } else if self.steps_taken > MOST_STEPS {
             return Err(Stop::error(format_args!("the play takes more than {MOST_STEPS} steps")));
         } else if common.criterion.is_some()
-            && (self.depth > 0 || step.may_fail_freely() || common.if_offered.is_some())
+            && (self.depth > 0
+                || step.may_fail_freely()
+                || common.if_offered.is_some()
+                || common.if_given.is_some())
         {
             return Err(Stop::error(
-                "a `criterion` belongs on a case's own step, without `warning`, `give_up_ms` or `if_offered`",
+                "a `criterion` belongs on a case's own step, without `warning`, `give_up_ms` or a condition",
             ));
         }
         if let Some(endpoint) = &common.if_offered
@@ -142,6 +145,11 @@ impl<'a> Play<'a> {
         {
             let why = format!("a step was left out, for want of the `{endpoint}` endpoint");
             self.caveat(CaveatKind::LeftOut, why);
+            return Ok(());
+        }
+        if let Some(endpoint) = &common.if_given
+            && offered(endpoint, &self.scope.get("endpoints")?[endpoint]).is_err()
+        {
             return Ok(());
         }
         let name = common.name.as_deref().map(|name| self.scope.text(name)).transpose()?;

@@ -5,6 +5,7 @@ mod grpc;
 mod handshake;
 mod identity;
 mod native;
+mod older_tls;
 mod profile;
 
 use std::env;
@@ -46,7 +47,11 @@ pub fn implementation(name: impl Into<String>, launch: Launch, profile: Profile)
     let mut scenarios = ScenarioPlayer::new(name, SCENARIO, binding::binding(), launch);
     scenarios.roles = profile.roles.iter().map(Role::to_string).collect();
     scenarios.time_multiplier = profile.time_multiplier;
-    scenarios.variables.extend(profile.max_depth.map(|depth| ("MAX_DEPTH".into(), depth.get().into())));
+    if let Some(depth) = profile.max_depth {
+        scenarios
+            .variables
+            .extend(["MAX_DEPTH", "OTHER_MAX_DEPTH"].map(|name| (name.into(), depth.get().into())));
+    }
     Player { scenarios, profile }
 }
 

@@ -15,6 +15,7 @@ use tokio_rustls::TlsConnector;
 use super::{
     binding::{message, tier},
     identity::{Identities, Issuer, Validity},
+    older_tls,
 };
 use crate::{
     Invalid,
@@ -31,7 +32,7 @@ use crate::{
 pub(super) struct Connect {
     connect: String,
     /// `alpn`, the NID of the client's `certificate`, its `issuer` (`trusted`, `untrusted` or `self`) and its
-    /// `validity` (`current`, `past` or `future`).
+    /// `validity` (`current`, `past` or `future`). With `version` 1.2, only a ClientHello is sent.
     tls: Option<Value>,
 }
 
@@ -41,6 +42,10 @@ impl Transport for Connect {
         let endpoint = scope.text(&self.connect)?;
         loopback::address(&endpoint).map_err(Stop::error)?;
         let tls = self.tls.as_ref().map(|tls| scope.typed::<Tls>(tls)).transpose()?;
+        if let Some(Tls { version: Version::Older, alpn, .. }) = tls {
+            let offer = |inbox, _| async move { older_tls::offer(&endpoint, &alpn, &inbox).await };
+            return play.connect(name, encode, offer);
+        }
         let tls = tls.map(|tls| tls.connector(Identities::of(scope))).transpose()?;
         play.connect(name, encode, |inbox, outgoing| async move {
             match connect(&endpoint, tls, outgoing, &inbox).await {
@@ -89,6 +94,17 @@ struct Tls {
     issuer: Issuer,
     #[serde(default)]
     validity: Validity,
+    #[serde(default)]
+    version: Version,
+}
+
+#[derive(Default, PartialEq, Deserialize)]
+enum Version {
+    #[serde(rename = "1.2")]
+    Older,
+    #[default]
+    #[serde(rename = "1.3")]
+    Current,
 }
 
 impl Tls {

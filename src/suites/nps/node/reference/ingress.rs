@@ -122,6 +122,11 @@ async fn handshake(
         opening.io.write_all(&NO_APPLICATION_PROTOCOL).await?;
         return tcp::close(opening.io).await.map(|()| None);
     }
+    let offers_tls_13 =
+        || opening.client_hello().cipher_suites().iter().any(|suite| u16::from(*suite) >> 8 == 0x13);
+    if Fault::OlderTlsAnswered.is_on() && !offers_tls_13() {
+        return opening.io.write_all(&[22, 3, 3]).await.map(|()| None);
+    }
     if Fault::AnyAlpnAccepted.is_on() {
         Arc::make_mut(&mut tls).alpn_protocols = offered;
     } else if Fault::AlpnUnconfirmed.is_on() && offered == [ALPN] {

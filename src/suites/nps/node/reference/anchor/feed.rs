@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc::{Receiver, Sender, channel};
 
 use super::members::Member;
-use super::request::Subscription;
+use super::request::{Selection, Subscription};
 use crate::suites::nps::node::reference::fault::Fault;
 
 /// A subscriber that falls this many events behind is cut off. It can resume from its last `seq`.
@@ -107,7 +107,9 @@ struct Subscriber {
 impl Subscriber {
     /// Whether the subscriber is still there, and keeping up.
     fn push(&self, seq: u64, change: &Change) -> bool {
-        if change.subject.as_ref().is_some_and(|member| !self.subscription.selection.includes(member)) {
+        let selection = &self.subscription.selection;
+        let hides_the_rest = Fault::FilterHidesAnchorState.is_on() && *selection != Selection::default();
+        if change.subject.as_ref().map_or(hides_the_rest, |member| !selection.includes(member)) {
             return !self.sender.is_closed();
         }
         let frame = json!({

@@ -89,9 +89,6 @@ async fn announce(
     if let Some(url) = owner_url.filter(|_| Fault::StandbyProxies.is_on()) {
         drop(nwp::post(&url, "application/json", json!(request.frame)).await);
     }
-    if Fault::EventsHeldBack.is_on() {
-        tokio::time::sleep(Duration::from_secs(2)).await;
-    }
     let shared = anchor.clone();
     let mut anchor = lock(&anchor);
     let permission = anchor.ownership.permit_write(&request.frame);
@@ -113,7 +110,7 @@ async fn announce(
 async fn query(State(anchor): State<Handle>, request: Inbound<Request>) -> Result<Response, Refusal> {
     let anchor = lock(&anchor);
     let selection = request::snapshot(&request, anchor.max_depth)?;
-    anchor.ownership.permit_read()?;
+    anchor.ownership.permit_read(request.frame.cluster_epoch)?;
     let members: Vec<_> = anchor.members.all().filter(|member| selection.includes(member)).collect();
     let snapshot = json!({
         "version": anchor.feed.version(),
@@ -130,6 +127,7 @@ async fn query(State(anchor): State<Handle>, request: Inbound<Request>) -> Resul
 async fn subscribe(State(anchor): State<Handle>, request: Inbound<Request>) -> Result<Response, Refusal> {
     let subscription = request::subscription(&request)?;
     let mut anchor = lock(&anchor);
+    anchor.ownership.permit_read(request.frame.cluster_epoch)?;
     let opened = json!({
         "subscription_id": subscription.id,
         "status": "open",

@@ -79,13 +79,13 @@ impl Ownership {
         self.ha.as_ref().map_or(alone, |ha| ha.epoch)
     }
 
-    /// Anyone may read, a standby and an owner without a quorum too.
-    pub fn permit_read(&self) -> Result<(), Refusal> {
+    /// Anyone may read, a standby and an owner without a quorum too, unless the reader knows of a later epoch.
+    pub fn permit_read(&self, stated: Option<u64>) -> Result<(), Refusal> {
         if Fault::ReadsNeedQuorum.is_on() && self.ha.as_ref().is_some_and(|ha| ha.state == Standing::Degraded)
         {
             return Err(Refusal::new(NOT_LEADER, "this Anchor has no quorum"));
         }
-        Ok(())
+        self.fence(stated.filter(|_| !Fault::ReadsUnfenced.is_on()))
     }
 
     pub fn permit_write(&self, frame: &Map<String, Value>) -> Result<(), Refusal> {
@@ -98,6 +98,11 @@ impl Ownership {
         if ha.state != Standing::Active && !Fault::AnyAnchorWrites.is_on() {
             return Err(Refusal::new(NOT_LEADER, "this Anchor is a standby, or has no quorum"));
         }
+        self.fence(stated)
+    }
+
+    fn fence(&self, stated: Option<u64>) -> Result<(), Refusal> {
+        let Some(ha) = &self.ha else { return Ok(()) };
         let inbound = stated.unwrap_or(1);
         let superseded = inbound > ha.epoch || (inbound == ha.epoch && Fault::EqualEpochFenced.is_on());
         if superseded && !Fault::NoEpochFence.is_on() {

@@ -14,6 +14,7 @@ pub(super) struct Request {
     #[serde(rename = "type", default)]
     operation: String,
     subscription_id: Option<String>,
+    pub cluster_epoch: Option<u64>,
     #[serde(default)]
     topology: Parameters,
 }
@@ -28,7 +29,7 @@ struct Parameters {
 }
 
 /// The members that a request is about.
-#[derive(Default, Deserialize)]
+#[derive(Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Selection {
     tags_any: Option<Vec<String>>,

@@ -60,7 +60,10 @@ async fn invoke(
         None if Fault::GrpcNeedsContext.is_on() => return Err(tonic::Status::invalid_argument("no context")),
         None => request.action_id,
     };
-    let body = distort(bridge.fronted.invoke(&name, &params).await.map_err(status)?);
+    let body = match bridge.fronted.invoke(&name, &params).await {
+        Err(_) if Fault::GrpcFailureIsOk.is_on() => Value::Null,
+        outcome => distort(outcome.map_err(status)?),
+    };
     Ok(InvokeResponse { http_status: 200, body_json: body.to_string().into(), task_id: String::new() }.into())
 }
 

@@ -175,8 +175,6 @@ pub(super) enum Fault {
     StreamsUnchecked,
     /// An announcement lapses after half its TTL.
     TtlHalved,
-    /// An announce takes two seconds, before it has any effect or answer.
-    EventsHeldBack,
     /// A member that has left stays in snapshots.
     LeaversStayListed,
     /// A new subscriber takes the place of the others.
@@ -223,6 +221,18 @@ pub(super) enum Fault {
     CancelledJobCompletes,
     /// A restored window replaces what was left, and is not added to it.
     WindowReplaced,
+    /// A query or a subscription from a later epoch is served.
+    ReadsUnfenced,
+    /// A subscriber with a filter gets no `anchor_state` events.
+    FilterHidesAnchorState,
+    /// An asynchronous Action starts a new trace.
+    AsyncDropsTrace,
+    /// A worker that does not say whether it is available counts as available.
+    FailedProbeIsAvailable,
+    /// A ClientHello for TLS 1.2 is answered.
+    OlderTlsAnswered,
+    /// A failed gRPC call is answered as a success with no payload.
+    GrpcFailureIsOk,
 }
 
 impl Fault {

@@ -94,7 +94,9 @@ async fn invoke(
             let action = action.ok_or_else(|| {
                 Refusal::new(errors::ACTION_NOT_FOUND, format_args!("no action is {action_id:?}"))
             })?;
-            let work = service.clone().perform(action, Context::continuing(request.header("traceparent")));
+            let caller =
+                request.header("traceparent").filter(|_| !(*is_async && Fault::AsyncDropsTrace.is_on()));
+            let work = service.clone().perform(action, Context::continuing(caller));
             if *is_async {
                 service.jobs.submit(request.header("host").unwrap_or_default(), request_id.clone(), work)
             } else {

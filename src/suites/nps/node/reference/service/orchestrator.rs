@@ -105,7 +105,8 @@ impl Task {
             let probe = self.delegation(node, "preflight", json!({"action": node.action}));
             let answer = nwp::post(&self.worker_url, FRAME_TYPE, probe).await.ok();
             let caps = answer.and_then(|(_, body)| http::decode_body(&body));
-            if !caps.is_some_and(|(_, caps)| caps["data"][0]["available"] == true) {
+            let available = caps.and_then(|(_, caps)| caps["data"][0]["available"].as_bool());
+            if !available.unwrap_or(Fault::FailedProbeIsAvailable.is_on()) {
                 return Err(Refusal::new(
                     codes::RESOURCE_INSUFFICIENT,
                     format_args!("{} cannot take {}", node.agent, node.action),
