@@ -13,14 +13,14 @@ use crate::{
 fn the_handshake_vectors_hold_over_the_wire() {
     let vectors = repository("vectors/nps/ncp/native_server_handshake.json");
     let report = node(&[], "node.roles = ['native-server']").run(&[vectors.to_str().unwrap()]);
-    assert_eq!(report.status, 0, "{:#}", report.json["cases"]);
     report.assert("native_server.001", "pass", "").assert(
         "default_length.over",
-        "skip",
+        "fail",
         "cannot be put on the wire",
     );
     assert_eq!(report.case("native_server.004")["unchecked"], json!(["/diagnostic_error"]));
-    assert_eq!(report.json["summary"]["skip"], 1);
+    let others = report.statuses().into_iter().filter(|status| !["pass", "partial"].contains(status));
+    assert_eq!(others.count(), 1, "{:#}", report.json["cases"]);
 }
 
 #[cfg(unix)]

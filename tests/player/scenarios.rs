@@ -38,8 +38,8 @@ fn a_failure_names_the_criterion_and_shows_the_exchange() {
     for part in [
         "/error-is-depth-unsupported",
         "with depth = 4",
-        "wanted: $ge 400",
-        "got: 200",
+        r#"wanted: "NWP-TOPOLOGY-DEPTH-UNSUPPORTED""#,
+        "got: nothing",
         "→ POST /query",
         r#""depth":4"#,
         "← status 200",
@@ -137,7 +137,7 @@ fn only_a_step_without_a_criterion_ends_the_play() {
 
 #[cfg(unix)]
 #[test]
-fn only_an_endpoint_said_to_be_unsupported_is_a_skip_and_only_until_a_criterion_fails() {
+fn only_an_endpoint_said_to_be_unsupported_is_unsupported_and_only_until_a_criterion_fails() {
     let launcher = r#"read line; echo '{"ok": {"resolve": {"unsupported": "no clusters"}}}'; read line"#;
     let start = json!({"start": "registry", "config": {}});
     let check = |one| json!({"criterion": "a", "check": "one", "matches": one});
@@ -155,7 +155,7 @@ fn only_an_endpoint_said_to_be_unsupported_is_a_skip_and_only_until_a_criterion_
         Project::new().with("runner.toml", config).with("vectors/a.json", scenarios(&["a"], &cases));
     project
         .run(&[])
-        .assert("sound", "skip", "no clusters")
+        .assert("sound", "fail", "unsupported: no clusters")
         .assert("failed", "fail", "")
         .assert("omitted", "error", "no `announce` endpoint")
         .assert("left out", "pass", "")
@@ -278,13 +278,19 @@ fn a_launcher_that_misbehaves_gives_no_verdict() {
         json!([{"start": "registry", "config": {}}, {"criterion": "a", "call": "${endpoints.resolve}"}]);
     for (script, timeout, steps, status, reason) in [
         (r#"read line; echo '{"ok": {}}'; read line"#, 10.0, &steps, "pass", ""),
-        (r#"read line; echo '{"unsupported": "no registry"}'"#, 10.0, &steps, "skip", "no registry"),
+        (
+            r#"read line; echo '{"unsupported": "no registry"}'"#,
+            10.0,
+            &steps,
+            "fail",
+            "unsupported: no registry",
+        ),
         (
             r#"read line; echo '{"ok": {"resolve": {"unsupported": "no clusters"}}}'; read line"#,
             10.0,
             &resolve,
-            "skip",
-            "no clusters",
+            "fail",
+            "unsupported: no clusters",
         ),
         (r#"read line; echo '{"error": "no port"}'"#, 10.0, &steps, "error", "failed: no port"),
         (

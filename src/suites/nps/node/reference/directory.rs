@@ -32,7 +32,7 @@ impl Directory {
         let signed = key.is_some_and(|key| verifies(key, signed_body(frame).as_bytes(), text("signature")));
         let mut frame = frame.clone();
         if let Some(ttl) = frame.get_mut("ttl").filter(|_| Fault::TtlHalved.is_on()) {
-            *ttl = ttl.as_u64().map(|ttl| ttl.div_ceil(2)).into();
+            *ttl = ttl.as_u64().map(|ttl| (ttl / 2).max(ttl.min(1))).into();
         }
         let decision = self.registry.admit(&frame, signed, Time(Timestamp::now())).map_err(refusal)?;
         self.frames.insert(text("nid").to_owned(), frame.into());
