@@ -25,7 +25,7 @@ pub enum Format {
 }
 
 /// Where the configuration is.
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub(super) struct ProjectArguments {
     /// Use this configuration instead of the nearest runner.toml
     #[arg(long, value_name = "FILE")]
@@ -44,7 +44,7 @@ impl ProjectArguments {
 }
 
 /// Which cases.
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub(super) struct Selection {
     /// Vector files, and folders of *.json [default: the paths in runner.toml]
     #[arg(value_name = "PATH")]
@@ -213,14 +213,14 @@ impl Implementations {
             let config =
                 ImplementationConfig { command: Some(TextOrList::Text(command.clone())), ..self.settings()? };
             let tested = ImplementationUnderTest::new(project, titles.next().unwrap_or(command), &config)?;
-            chosen.push(Chosen { tested, arguments: self.repeat(option("impl-cmd", command)) });
+            chosen.push(Chosen { tested, arguments: self.repeat(option("impl-cmd", command), project) });
         }
         for path in &self.answers {
             let config =
                 ImplementationConfig { answers: Some(std::path::absolute(path)?), ..self.settings()? };
-            let path = path.display().to_string();
+            let (choice, path) = (option("answers", &from_here(path, project)), path.display().to_string());
             let tested = ImplementationUnderTest::new(project, titles.next().unwrap_or(&path), &config)?;
-            chosen.push(Chosen { tested, arguments: self.repeat(option("answers", &path)) });
+            chosen.push(Chosen { tested, arguments: self.repeat(choice, project) });
         }
         for (position, Chosen { tested, .. }) in chosen.iter().enumerate() {
             if chosen[..position].iter().any(|earlier| earlier.tested.name == tested.name) {
@@ -247,8 +247,8 @@ impl Implementations {
         })
     }
 
-    fn repeat(&self, choice: String) -> Vec<String> {
-        let list = self.known_failures.iter().map(|path| option("known-failures", &path.to_string_lossy()));
+    fn repeat(&self, choice: String, project: &Project) -> Vec<String> {
+        let list = self.known_failures.iter().map(|path| option("known-failures", &from_here(path, project)));
         let random = self.random_signatures.then(|| "--random-signatures".to_owned());
         [choice].into_iter().chain(list).chain(random).collect()
     }
@@ -257,4 +257,9 @@ impl Implementations {
 /// An option and its value, as typed in a shell.
 pub(super) fn option(name: &str, value: &str) -> String {
     format!("--{name}{}{}", if value.starts_with('-') { '=' } else { ' ' }, shell_word(value))
+}
+
+/// A path of the command line, relative to the current folder if it is anywhere near.
+pub(super) fn from_here(path: &Path, project: &Project) -> String {
+    if path.is_absolute() { project.locate(path).display().to_string() } else { path.display().to_string() }
 }

@@ -6,8 +6,7 @@ use super::{Failure, arguments::ProjectArguments, terminal::Terminal};
 use crate::{
     base::interrupt,
     cases::Hashing,
-    model::Summary,
-    report::CaseResult,
+    report::{CaseResult, Report},
     run::{self, Detail, ImplementationUnderTest, Node, Options, Project, Run, Suite},
 };
 
@@ -57,8 +56,8 @@ impl OpenProject {
         let tested = ImplementationUnderTest::named(&self.0, implementation)?;
         let plan = self.0.load(&[format!("suite:{suite}").into()], Hashing::Skip);
         let count = plan.cases().filter(|case| selects(case.name())).count();
-        let mut terminal = Terminal::new(count).with_text(std::slice::from_ref(&tested.name));
-        let (mut results, mut summary) = (Vec::new(), Summary::default());
+        let mut report = Report::new(&plan, vec![tested.name.clone()]);
+        let mut terminal = Terminal::new(count).with_text(&report, true);
         interrupt::listen();
         let options = Options {
             selects: &|_, case| selects(case.name()),
@@ -66,14 +65,13 @@ impl OpenProject {
             ..Options::all(Detail::Brief)
         };
         Run::new(&self.0, &plan, [&tested]).execute(&options, |result| {
-            summary.add(result.status);
             terminal.add(&result);
-            results.push(result);
+            report.add(result);
         });
-        terminal.finish(summary)?;
+        terminal.finish(&report)?;
         if interrupt::is_requested() {
             return Err(Failure::Failed("interrupted, so nothing was written".into()));
         }
-        Ok(results)
+        Ok(report.cases)
     }
 }

@@ -27,7 +27,7 @@ pub fn write(
 }
 
 /// The `--force` option of a command that writes a file.
-#[derive(Args)]
+#[derive(Args, Clone, Copy)]
 pub struct Overwrite {
     /// Write over a file that is not an earlier output of the same kind
     #[arg(long)]

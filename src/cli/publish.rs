@@ -21,7 +21,7 @@ pub(super) const REPORT: output::Replaceable =
     output::Replaceable { name: "a report", recognises: is_report };
 
 /// Which report, and where to.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(super) struct Publishing {
     /// The report's format [default: by the extension of --output, or else text]
     #[arg(long, value_enum)]
@@ -31,10 +31,16 @@ pub(super) struct Publishing {
     output: Option<PathBuf>,
     #[command(flatten)]
     overwrite: output::Overwrite,
+    /// Show every case that did not pass in full, as it comes, instead of grouping them
+    #[arg(long, short)]
+    pub verbose: bool,
+    /// Put each case's time in the JSON report, which then differs from run to run
+    #[arg(long)]
+    times: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
+pub(super) enum Format {
     /// For a terminal
     Text,
     /// Everything, for scripts and `vecrun report` (.json)
@@ -48,7 +54,7 @@ enum Format {
 }
 
 impl Format {
-    fn of_file(path: &Path) -> Option<Self> {
+    pub fn of_file(path: &Path) -> Option<Self> {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "json" => Some(Self::Json),
             "xml" => Some(Self::Junit),
@@ -60,7 +66,7 @@ impl Format {
 
     fn renderer(self, report: &Report) -> Box<dyn Renderer> {
         match self {
-            Self::Text => Box::new(TextReport::new(&report.implementations, false)),
+            Self::Text => Box::new(TextReport::new(report, false, true)),
             Self::Json => Box::<Json>::default(),
             Self::Junit => Box::<Junit>::default(),
             Self::Markdown => Box::<Markdown>::default(),
@@ -78,7 +84,8 @@ impl Publishing {
     /// How much the report needs of each result.
     pub fn detail(&self) -> Detail {
         match self.format() {
-            Format::Json | Format::Html => Detail::Full,
+            Format::Json => Detail::Identified,
+            Format::Html => Detail::Full,
             Format::Text | Format::Junit | Format::Markdown => Detail::Brief,
         }
     }
@@ -99,11 +106,13 @@ impl Publishing {
     ) -> Result<ExitCode, Failure> {
         let mut terminal = Terminal::new(expected);
         if self.format() == Format::Text || self.output.is_some() {
-            terminal = terminal.with_text(&report.implementations);
+            terminal = terminal.with_text(&report, self.verbose);
         }
+        let has_times = self.times || self.format() == Format::Junit;
         let follow = |report: &mut Report, render: &mut dyn FnMut(&CaseResult)| {
-            produce(&mut |result| {
-                report.summary.add(result.status);
+            produce(&mut |mut result| {
+                result.seconds = result.seconds.filter(|_| has_times);
+                report.count(&result);
                 terminal.add(&result);
                 render(&result);
             });
@@ -123,8 +132,8 @@ impl Publishing {
         } else {
             follow(&mut report, &mut |_| {});
         }
-        terminal.finish(report.summary)?;
-        Ok(exit_status(report.summary.is_green()))
+        terminal.finish(&report)?;
+        Ok(exit_status(report.is_green()))
     }
 
     fn format(&self) -> Format {

@@ -1,11 +1,11 @@
 //! `vecrun report`.
 
-use std::{mem, path::PathBuf, process::ExitCode};
+use std::{path::PathBuf, process::ExitCode};
 
 use clap::Args;
 
 use super::{Failure, publish::Publishing};
-use crate::report::merge;
+use crate::report::{merge, stored};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -18,9 +18,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(Arguments { reports, publishing }: &Arguments) -> Result<ExitCode, Failure> {
     publishing.protect(reports)?;
-    let mut report = merge::merge(reports)?;
-    // Publishing counts the results again as it goes.
-    let count = mem::take(&mut report.summary).total();
-    let results = mem::take(&mut report.cases);
-    publishing.publish(report, count, |deliver| results.into_iter().for_each(deliver))
+    let texts = reports.iter().map(|path| stored::read(path)).collect::<Result<Vec<_>, _>>()?;
+    let (report, results) = merge::merge(reports, &texts)?;
+    publishing.publish(report, results.count(), |deliver| results.each(deliver))
 }

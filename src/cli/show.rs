@@ -21,7 +21,7 @@ use crate::{
     json::Raw,
     judge::{self, errata},
     model::{Outcome, Request, endings},
-    report::{CaseResult, text},
+    report::{CaseResult, Quote, Quoter, text},
     run::{self, Detail, ImplementationUnderTest, Project, ask, case_result},
 };
 
@@ -77,7 +77,12 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
             return Err(Failure::Failed(format!("{}: {reason}", case.name())));
         }
         Err(NoRequest::Broken(faults)) => {
-            faults.iter().for_each(|fault| complain_of(case, fault));
+            let mut quoter = Quoter::default();
+            for fault in &faults {
+                complain_of(case, fault);
+                let quote = fault.location.as_ref().and_then(|location| quoter.quote(location));
+                quote.iter().flat_map(Quote::lines).try_for_each(|line| writeln!(io::stderr(), "{line}"))?;
+            }
             return Ok(ExitCode::FAILURE);
         }
     };
@@ -151,8 +156,20 @@ fn answer(
     let verdict = run::prepare(project, tested, case)
         .map_or_else(|verdict| verdict, |(_, judge)| judge.decide(request, &answer));
     let verdict = run::listed(tested, case, verdict, Some(&answer.outcome));
+    let stderr = answer.stderr.clone();
     let result = case_result(case, &tested.name, verdict, Some((request.clone(), answer)), Detail::Brief);
-    Answered { output, result: CaseResult { location: None, description: None, ..result } }
+    Answered {
+        output,
+        result: CaseResult {
+            location: None,
+            description: None,
+            quote: None,
+            output: None,
+            stderr,
+            seconds: None,
+            ..result
+        },
+    }
 }
 
 fn write_text(shown: &Shown<'_>, out: &mut dyn Write) -> io::Result<()> {

@@ -9,7 +9,7 @@ use anstream::{AutoStream, ColorChoice};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::{Failure, output};
-use crate::report::{CaseResult, Summary, render::TextReport};
+use crate::report::{CaseResult, Report, render::TextReport};
 
 /// A run shorter than this shows no progress bar.
 const DELAY: Duration = Duration::from_millis(300);
@@ -23,21 +23,23 @@ pub(super) struct Terminal {
     bar: ProgressBar,
     /// Until the bar is shown: when the work began.
     hidden_since: Option<Instant>,
+    /// The bar shows how many, as the text may not until the end.
+    failures: usize,
 }
 
 impl Terminal {
     /// Only the progress bar, for about `expected` results.
     pub fn new(expected: usize) -> Self {
         let bar = ProgressBar::with_draw_target(Some(expected as u64), ProgressDrawTarget::hidden());
-        if let Ok(style) = ProgressStyle::with_template("{wide_bar} {pos}/{len} {elapsed}") {
+        if let Ok(style) = ProgressStyle::with_template("{wide_bar} {pos}/{len} {elapsed} {msg}") {
             bar.set_style(style);
         }
-        Self { text: None, written: Ok(()), bar, hidden_since: Some(Instant::now()) }
+        Self { text: None, written: Ok(()), bar, hidden_since: Some(Instant::now()), failures: 0 }
     }
 
-    pub fn with_text(self, implementations: &[String]) -> Self {
+    pub fn with_text(self, report: &Report, is_verbose: bool) -> Self {
         let colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-        Self { text: Some(TextReport::new(implementations, colour)), ..self }
+        Self { text: Some(TextReport::new(report, colour, is_verbose)), ..self }
     }
 
     pub fn add(&mut self, result: &CaseResult) {
@@ -45,6 +47,10 @@ impl Terminal {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         self.bar.inc(1);
+        if result.status.fails_run() {
+            self.failures += 1;
+            self.bar.set_message(format!("{} failed", self.failures));
+        }
         if let Some(block) = self.text.as_mut().and_then(|text| text.add(result))
             && self.written.is_ok()
         {
@@ -57,9 +63,9 @@ impl Terminal {
         self.bar.finish_and_clear();
     }
 
-    pub fn finish(self, summary: Summary) -> Result<(), Failure> {
+    pub fn finish(self, report: &Report) -> Result<(), Failure> {
         self.clear();
         let Some(text) = self.text else { return Ok(()) };
-        output::write(None, |out| self.written.and_then(|()| text.finish(out, summary)))
+        output::write(None, |out| self.written.and_then(|()| text.finish(out, report)))
     }
 }

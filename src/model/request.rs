@@ -1,6 +1,6 @@
 //! What an implementation is asked, and what it answers.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, time::Duration};
 
 use sha2::{Digest, Sha256};
 
@@ -70,10 +70,12 @@ pub struct Answer {
     pub unobservable: Vec<String>,
     /// The lines that an adapter wrote to standard error for this request, where that is known.
     pub stderr: Vec<String>,
+    /// How long it took. If that is not given, it is the time since the answer before it.
+    pub time: Option<Duration>,
 }
 
 impl From<Outcome> for Answer {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, notes: Vec::new(), unobservable: Vec::new(), stderr: Vec::new() }
+        Self { outcome, notes: Vec::new(), unobservable: Vec::new(), stderr: Vec::new(), time: None }
     }
 }

@@ -50,6 +50,13 @@ pub struct Summary {
     pub skip: usize,
     pub fail: usize,
     pub error: usize,
+    /// How many implementations have no result but skips. One is enough to make a run red.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unchecked_implementations: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Summary {
@@ -67,9 +74,9 @@ impl Summary {
         Status::ALL.into_iter().map(|status| self.count(status)).sum()
     }
 
-    /// Whether the run is green: nothing failed, and something was checked.
+    /// Whether the run is green: nothing failed, and something was checked of each implementation.
     pub fn is_green(self) -> bool {
-        !self.has_failures() && !self.checked_nothing()
+        !self.has_failures() && !self.checked_nothing() && self.unchecked_implementations == 0
     }
 
     pub(crate) fn has_failures(self) -> bool {
@@ -78,17 +85,6 @@ impl Summary {
 
     pub(crate) fn checked_nothing(self) -> bool {
         self.total() == self.skip
-    }
-
-    /// The outcome in a word or a few.
-    pub(crate) fn outcome(self) -> &'static str {
-        if self.has_failures() {
-            "FAILED"
-        } else if self.checked_nothing() {
-            "FAILED: nothing was checked"
-        } else {
-            "ok"
-        }
     }
 
     fn counter(&mut self, status: Status) -> &mut usize {

@@ -1,17 +1,24 @@
 //! Verdicts, and the ways to show them. Reports decide nothing.
 
+mod mark;
 #[cfg(feature = "cli")]
 pub(crate) mod merge;
+mod quote;
 #[cfg(feature = "cli")]
 pub(crate) mod render;
 mod shard;
+mod sides;
+#[cfg(feature = "cli")]
+pub(crate) mod stored;
 pub(crate) mod text;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use sha2::{Digest, Sha256};
 
-pub use self::shard::Shard;
+pub(crate) use self::quote::Quoter;
+pub use self::{quote::Quote, shard::Shard};
 pub use crate::model::{Difference, Status, Summary};
 use crate::{base::Location, cases::Plan, json::present};
 
@@ -38,34 +45,119 @@ pub struct Report {
     pub summary: Summary,
     /// One result for each case and implementation.
     pub cases: Vec<CaseResult>,
+    /// The counts of each implementation, while the report is being made.
+    #[serde(skip)]
+    totals: Vec<Summary>,
+    /// The start that the names of all cases share, if it is long enough to be worth leaving out.
+    #[serde(skip)]
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    common_folder: String,
 }
 
 impl Report {
     /// A report on the files of `plan`, with no results yet.
     pub(crate) fn new(plan: &Plan<'_>, implementations: Vec<String>) -> Self {
-        let files = plan
-            .files
-            .iter()
-            .filter_map(|file| Some(FileRecord { file: file.label.clone(), sha256: file.sha256.clone()? }));
-        Self::of_files(files.collect(), implementations)
+        let files = plan.files.iter().filter_map(|file| {
+            Some(FileRecord {
+                file: file.label.clone(),
+                sha256: file.sha256.clone()?,
+                lf_sha256: file.document.as_ref().and_then(|document| lf_sha256(document.text())),
+            })
+        });
+        let common_folder = common_folder(plan.files.iter().map(|file| file.label.as_str()));
+        Self { common_folder, ..Self::of_files(files.collect(), implementations) }
     }
 
     fn of_files(files: Vec<FileRecord>, implementations: Vec<String>) -> Self {
         Self {
             format: FORMAT,
             vecrun: env!("CARGO_PKG_VERSION").to_owned(),
-            implementations,
             shard: None,
-            files,
-            summary: Summary::default(),
+            summary: Summary { unchecked_implementations: implementations.len(), ..Summary::default() },
             cases: Vec::new(),
+            totals: vec![Summary::default(); implementations.len()],
+            common_folder: common_folder(files.iter().map(|record| record.file.as_str())),
+            implementations,
+            files,
         }
     }
 
     pub(crate) fn add(&mut self, result: CaseResult) {
-        self.summary.add(result.status);
+        self.count(&result);
         self.cases.push(result);
     }
+
+    /// Counts a result without keeping it.
+    pub(crate) fn count(&mut self, result: &CaseResult) {
+        self.summary.add(result.status);
+        if let Some(position) = self.implementations.iter().position(|name| *name == result.implementation) {
+            self.totals[position].add(result.status);
+        }
+        self.summary.unchecked_implementations = self.unchecked().count();
+    }
+
+    fn totals(&self) -> impl Iterator<Item = (&str, Summary)> {
+        self.implementations.iter().map(String::as_str).zip(self.totals.iter().copied())
+    }
+
+    /// The implementations that make the run red by having checked nothing.
+    fn unchecked(&self) -> impl Iterator<Item = &str> {
+        let is_whole = !self.is_part();
+        self.totals().filter(move |(_, summary)| is_whole && summary.checked_nothing()).map(|(name, _)| name)
+    }
+
+    /// Whether other shards hold cases of this run. Only their merged report can tell that nothing was checked.
+    fn is_part(&self) -> bool {
+        self.shard.as_ref().is_some_and(|shard| shard.share() < shard.selected)
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Report {
+    pub(crate) fn with_shard(mut self, shard: Option<Shard>) -> Self {
+        self.shard = shard;
+        self.summary.unchecked_implementations = self.unchecked().count();
+        self
+    }
+
+    pub(crate) fn is_green(&self) -> bool {
+        if self.is_part() { !self.summary.has_failures() } else { self.summary.is_green() }
+    }
+
+    /// The outcome in a word or a few.
+    fn outcome(&self) -> String {
+        if self.is_green() {
+            "ok".to_owned()
+        } else if self.summary.has_failures() {
+            "FAILED".to_owned()
+        } else if self.summary.checked_nothing() {
+            "FAILED: nothing was checked".to_owned()
+        } else {
+            let count = crate::base::text::counted(self.summary.unchecked_implementations, "implementation");
+            format!("FAILED: nothing was checked for {count}")
+        }
+    }
+}
+
+/// The SHA-256 of a text with LF in place of each CRLF, if it has any.
+fn lf_sha256(text: &str) -> Option<String> {
+    let mut returns = memchr::memmem::find_iter(text.as_bytes(), b"\r\n").peekable();
+    returns.peek()?;
+    let (mut hash, mut start) = (Sha256::new(), 0);
+    for at in returns {
+        hash.update(&text[start..at]);
+        start = at + 1;
+    }
+    Some(hex::encode(hash.chain_update(&text[start..]).finalize()))
+}
+
+/// The folders that all of `labels` start with, unless that is only one.
+fn common_folder<'a>(labels: impl Iterator<Item = &'a str>) -> String {
+    let folders = labels.map(|label| label.split_inclusive('/').filter(|part| part.ends_with('/')).collect());
+    let shared = folders.reduce(|shared: Vec<_>, folders| {
+        shared.into_iter().zip(folders).map_while(|(a, b)| (a == b).then_some(a)).collect()
+    });
+    shared.filter(|shared| shared.len() > 1).unwrap_or_default().concat()
 }
 
 /// A vector file as it was when it ran.
@@ -76,6 +168,9 @@ pub struct FileRecord {
     pub file: String,
     /// The SHA-256 of its bytes, in hex.
     pub sha256: String,
+    /// The SHA-256 that it would have with LF in place of each CRLF, if it has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lf_sha256: Option<String>,
 }
 
 /// The verdict on one case for one implementation.
@@ -104,6 +199,9 @@ pub struct CaseResult {
     /// Where the case, or the fault in it, is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
+    /// The text there, if the fault is in a file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quote: Option<Quote>,
     /// What the vector says of itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
@@ -113,7 +211,19 @@ pub struct CaseResult {
     /// The request's input, if a request was made.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub input: Option<Box<RawValue>>,
-    /// The command that runs just this case, if it failed the run.
+    /// Identifies the vector by what it asks and expects. Only the command's JSON report has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
+    /// The whole answer, if there was one and the case failed or is a known failure.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub output: Option<Box<RawValue>>,
+    /// What an adapter wrote to standard error beside a wrong answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stderr: Vec<String>,
+    /// How long the answer took. A JSON report has it only with `--times`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<f64>,
+    /// The command that runs just this case, if it failed the run or is a known failure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rerun: Option<String>,
 }

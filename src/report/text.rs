@@ -2,37 +2,56 @@
 
 use serde_json::value::RawValue;
 
-use super::{CaseResult, Difference};
+use super::{CaseResult, Difference, Quote, mark, sides};
 use crate::base::text::printable;
 
 const MOST_DIFFERENCES: usize = 25;
 const MOST_REASON_LINES: usize = 60;
+const MOST_STDERR_LINES: usize = 20;
 pub(crate) const LINE_CHARS: usize = 2000;
-/// Longer values are shown only around the place where they part.
-const VALUE_CHARS: usize = 160;
 
 /// The position, description, reason, differences and rerun command of a result, as printable lines.
 pub(crate) fn explain(result: &CaseResult) -> Vec<String> {
-    let mut lines = Vec::new();
-    lines.extend(result.location.iter().map(|location| format!("--> {location}")));
-    lines.extend(result.description.iter().map(|description| window(description, 0, LINE_CHARS)));
-    lines.extend(reason(result));
-    lines.extend(result.differences.iter().take(MOST_DIFFERENCES).flat_map(describe));
-    if result.differences.len() > MOST_DIFFERENCES {
-        lines.push(format!(
-            "  and {} more, which `--format json` lists",
-            result.differences.len() - MOST_DIFFERENCES
-        ));
-    }
-    lines.extend(unchecked(result));
-    lines.extend(result.notes.iter().map(|note| format!("note: {}", window(note, 0, LINE_CHARS))));
-    lines.extend(result.rerun.iter().map(|command| format!("rerun: {command}")));
-    lines.iter().map(|line| printable(line).into_owned()).collect()
+    explain_up_to(result, MOST_DIFFERENCES, usize::MAX)
 }
 
-/// Only the reason and what went unchecked, for a result that should not draw the eye from failures.
-pub(crate) fn explain_briefly(result: &CaseResult) -> Vec<String> {
-    reason(result).chain(unchecked(result)).map(|line| printable(&line).into_owned()).collect()
+/// Like [`explain`], for a case that stands for many on one screen.
+#[cfg(feature = "cli")]
+pub(super) fn explain_briefly(result: &CaseResult) -> Vec<String> {
+    explain_up_to(result, 3, 200)
+}
+
+fn explain_up_to(result: &CaseResult, most_differences: usize, line_chars: usize) -> Vec<String> {
+    let mut lines = Vec::new();
+    lines.extend(result.location.iter().map(|location| format!("--> {location}")));
+    lines.extend(result.quote.iter().flat_map(Quote::lines));
+    lines.extend(result.description.iter().map(|description| window(description, 0, LINE_CHARS)));
+    lines.extend(reason(result));
+    lines.extend(result.differences.iter().take(most_differences).flat_map(describe));
+    if let left_out @ 1.. = result.differences.len().saturating_sub(most_differences) {
+        lines.push(format!("  and {left_out} more, which `--format json` lists"));
+    }
+    let answer = result.output.as_deref().filter(|_| lacks_what_is_expected(result));
+    lines.extend(
+        answer.map(|answer| format!("answer: {}", mark::visible(&window(answer.get(), 0, LINE_CHARS)))),
+    );
+    lines.extend(unchecked(result));
+    lines.extend(result.notes.iter().map(|note| format!("note: {}", window(note, 0, LINE_CHARS))));
+    let earlier = result.stderr.len().saturating_sub(MOST_STDERR_LINES);
+    lines.extend((earlier > 0).then(|| "stderr: …".to_owned()));
+    lines.extend(
+        result.stderr[earlier..].iter().map(|line| format!("stderr: {}", window(line, 0, LINE_CHARS))),
+    );
+    let rerun = result.rerun.iter().map(|command| format!("rerun: {command}"));
+    let lines = lines.iter().map(|line| window(line, 0, line_chars)).chain(rerun);
+    lines.map(|line| printable(&line).into_owned()).collect()
+}
+
+/// Whether the differences only say what is absent, and so not what the implementation made of the case.
+pub(super) fn lacks_what_is_expected(result: &CaseResult) -> bool {
+    let mut expected =
+        result.differences.iter().filter(|difference| difference.expected.is_some()).peekable();
+    expected.peek().is_some() && expected.all(|difference| difference.actual.is_none())
 }
 
 fn reason(result: &CaseResult) -> impl Iterator<Item = String> {
@@ -45,28 +64,32 @@ fn unchecked(result: &CaseResult) -> Option<String> {
 }
 
 /// The expected and the actual value, each cut to at most `length` characters around where they part.
+#[cfg(feature = "cli")]
 pub(crate) fn sides(difference: &Difference, length: usize) -> [String; 2] {
-    let sides = [&difference.expected, &difference.actual]
-        .map(|side| side.as_deref().map_or("(absent)", RawValue::get));
-    let shared = sides[0].chars().zip(sides[1].chars()).take_while(|(a, b)| a == b).count();
-    let near = length.min(VALUE_CHARS);
-    sides.map(
-        |side| {
-            if shared > near / 2 { window(side, shared - near / 4, near) } else { window(side, 0, length) }
-        },
-    )
+    sides::brief(values(difference), length)
 }
 
-fn describe(difference: &Difference) -> [String; 3] {
-    // A value that is all new, such as the account of a live exchange, is worth reading whole.
-    let [expected, actual] = sides(difference, LINE_CHARS);
-    let pointer = if difference.pointer.is_empty() { "(the whole output)" } else { &difference.pointer };
+/// The expected and the actual value as JSON text.
+pub(super) fn values(difference: &Difference) -> [Option<&str>; 2] {
+    [&difference.expected, &difference.actual].map(|side| side.as_deref().map(RawValue::get))
+}
+
+/// Where a difference is.
+pub(super) fn place(difference: &Difference) -> String {
+    let pointer = window(&difference.pointer, 0, LINE_CHARS);
+    let pointer = match values(difference) {
+        _ if pointer.is_empty() => "(the whole output)".to_owned(),
+        [Some(_), Some(_)] => mark::visible(&pointer),
+        // The member may be there, under a name that looks the same.
+        _ => mark::distinct(&pointer),
+    };
     let rule = difference.rule.as_ref().map(|rule| format!(", compared by {}", window(rule, 0, LINE_CHARS)));
-    [
-        format!("  {}{}", window(pointer, 0, LINE_CHARS), rule.unwrap_or_default()),
-        format!("    expected: {expected}"),
-        format!("      actual: {actual}"),
-    ]
+    pointer + &rule.unwrap_or_default()
+}
+
+fn describe(difference: &Difference) -> impl Iterator<Item = String> {
+    let sides = sides::lines(values(difference)).into_iter().map(|line| format!("    {line}"));
+    [format!("  {}", place(difference))].into_iter().chain(sides)
 }
 
 /// At most `length` characters from `start` on, with `…` for what is left out.

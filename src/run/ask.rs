@@ -145,8 +145,12 @@ fn run_batch<'a, J: Job<'a>>(
             let (position, kept) = &waiting[asked];
             (*position, job.conclude(&batch[*position], kept, &requests[asked], answer))
         };
-        let mut wrong = BTreeMap::new();
+        let (mut wrong, mut latest) = (BTreeMap::new(), Instant::now());
         answer_each(route, &requests, &names, &mut |asked, mut answer| {
+            answer.time.get_or_insert_with(|| {
+                let before = std::mem::replace(&mut latest, Instant::now());
+                latest - before
+            });
             output_bytes += answer.outcome.output().map_or(0, str::len);
             // Whether a request was alone in its batch must not show in a report.
             if !is_lone {

@@ -124,7 +124,7 @@ impl Guard {
         if let Some(Some(last_words)) = self.last_words.get() {
             last_words.set(caller.number, "");
         }
-        answers.push(outcome.into());
+        answers.push(Answer { time: Some(since.elapsed()), ..outcome.into() });
         answers.truncate(requests.len());
         answers
     }
@@ -141,9 +141,10 @@ impl Guard {
             for batch in work {
                 for (request, case) in &batch.requests {
                     note(&format!("error: the process died while thread '{name}' ran {case}"));
-                    let mut answer = None;
-                    implementation
-                        .answer_each(std::slice::from_ref(request), &mut |_, given| answer = Some(given));
+                    let (mut answer, started) = (None, Instant::now());
+                    implementation.answer_each(std::slice::from_ref(request), &mut |_, given| {
+                        answer = Some(Answer { time: Some(started.elapsed()), ..given })
+                    });
                     let Some(answers) = &mut *batch.answers() else { return };
                     answers.push(answer.unwrap_or_else(|| Outcome::Crash("no answer".into()).into()));
                 }

@@ -52,7 +52,8 @@ impl Judging<'_> {
             verdict.shortfall = None;
         }
         let verdict = tested.known_failures.apply(&standing, verdict);
-        let rerun = verdict.status.fails_run().then(|| (options.rerun)(tested, case)).flatten();
+        let is_wrong = verdict.status.fails_run() || verdict.status == Status::KnownFailure;
+        let rerun = is_wrong.then(|| (options.rerun)(tested, case)).flatten();
         (
             CaseResult { rerun, ..case_result(case, &tested.name, verdict, exchange, options.detail) },
             observation,

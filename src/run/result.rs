@@ -4,9 +4,10 @@ use serde_json::value::RawValue;
 
 use crate::{
     cases::Case,
-    judge::Verdict,
+    json::Raw,
+    judge::{self, Shortfall, Verdict, errata},
     model::{Answer, Request, Status},
-    report::CaseResult,
+    report::{CaseResult, Quote},
 };
 
 /// How much a result says.
@@ -15,6 +16,9 @@ pub(crate) enum Detail {
     /// No input, and nothing but the name and status of a pass.
     Brief,
     Full,
+    /// With each case's digest too, which takes longer than judging it.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    Identified,
 }
 
 /// The result of `case` for `implementation`. `exchange` is absent if nothing was asked.
@@ -25,9 +29,18 @@ pub(crate) fn case_result(
     exchange: Option<(Request<'_>, Answer)>,
     detail: Detail,
 ) -> CaseResult {
-    let Verdict { status, reason, differences, unchecked, location, .. } = verdict;
-    let (input, notes) = exchange.map(|(request, answer)| (request.input, answer.notes)).unzip();
-    let is_full = detail == Detail::Full;
+    let Verdict { status, reason, differences, unchecked, location, shortfall } = verdict;
+    let (request, answer) = exchange.unzip();
+    let is_wrong =
+        matches!(status, Status::Fail | Status::KnownFailure) && shortfall != Some(Shortfall::Skip);
+    let output = answer
+        .as_ref()
+        .filter(|_| is_wrong)
+        .and_then(|answer| judge::checked(answer.outcome.output().ok()?).ok())
+        .map(Raw::to_boxed);
+    let seconds = answer.as_ref().and_then(|answer| Some(answer.time?.as_secs_f64()));
+    let (notes, stderr) = answer.map(|answer| (answer.notes, answer.stderr)).unzip();
+    let is_full = detail != Detail::Brief;
     let described = Some(case).filter(|_| is_full || status != Status::Pass);
     CaseResult {
         name: case.name().to_owned(),
@@ -37,11 +50,22 @@ pub(crate) fn case_result(
         reason,
         differences,
         unchecked,
+        output,
+        stderr: stderr.filter(|_| status.fails_run() || status == Status::KnownFailure).unwrap_or_default(),
+        seconds,
         notes: notes.unwrap_or_default(),
+        // The place is marked here, and its text filled in where results are delivered one by one.
+        quote: location.as_ref().map(|_| Quote::default()),
+        digest: (detail == Detail::Identified).then(|| digest(case)).flatten(),
         location: location.or_else(|| described?.location()),
         description: described.and_then(Case::description),
         operation: described.and_then(Case::operation).map(String::from),
-        input: input.filter(|_| is_full).and_then(|input| RawValue::from_string(input).ok()),
+        input: request.filter(|_| is_full).and_then(|request| RawValue::from_string(request.input).ok()),
         rerun: None,
     }
+}
+
+fn digest(case: Case<'_>) -> Option<String> {
+    let resolved = case.resolve().ok()?;
+    Some(errata::digest(&resolved.request, &resolved.expectation.ok()?))
 }

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     cases::{Case, Plan},
     model::Status,
-    report::{CaseResult, Shard},
+    report::{CaseResult, Quoter, Shard},
 };
 
 /// The cases that could run, for each implementation.
@@ -107,10 +107,11 @@ impl<'a> Run<'a> {
         let is_serial =
             options.most_workers == Some(1) || self.project.config.jobs.is_some_and(|jobs| jobs.get() == 1);
         let stop = &AtomicBool::new(false);
+        let mut quoter = Quoter::default();
         let mut deliver = |(result, observation): (CaseResult, _)| {
             if !stop.load(Ordering::Relaxed) {
                 stop.store(options.fails_fast && result.status.fails_run(), Ordering::Relaxed);
-                deliver(result, observation);
+                deliver(quoter.complete(result), observation);
             }
         };
         let (here, beside) = self.implementations.split_at(if is_serial {

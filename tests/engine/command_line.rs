@@ -29,7 +29,7 @@ fn a_failure_says_where_what_and_how_to_rerun() {
       /b/1
         expected: null
           actual: (absent)
-    rerun: vecrun run v.json --exact --filter "v.json::it's wrong" --impl-cmd 'sh echo.sh'
+    rerun: vecrun run "v.json::it's wrong" --impl-cmd 'sh echo.sh'
 
 sh echo.sh: 2 cases: 1 pass, 0 partial, 0 known_failure, 0 skip, 1 fail, 0 error
 FAILED
@@ -204,6 +204,6 @@ fn every_command_minds_what_an_adapter_writes_after_its_last_reply() {
 #[test]
 fn one_error_in_many_cases_is_written_only_a_few_times() {
     let finished = echo_project().with("v.json", numbered(50)).vecrun(&["run"]);
-    finished.assert(1, "45 more cases, just as v.json::c0");
-    assert_eq!(finished.stdout.matches("unknown operation").count(), 5);
+    finished.assert(1, "error 50 cases, such as v.json::c0: unknown operation `echo`");
+    assert_eq!(finished.stdout.matches("unknown operation").count(), 2);
 }

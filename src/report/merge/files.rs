@@ -5,31 +5,30 @@ use std::{
     path::Path,
 };
 
-use crate::{
-    base::SetupError,
-    report::{FileRecord, Report},
-};
+use super::part::Opened;
+use crate::{base::SetupError, report::FileRecord};
 
 #[derive(Default)]
 pub(super) struct Files<'a> {
-    /// By label: the SHA-256, and the report that gave it.
-    by_label: BTreeMap<String, (String, &'a Path)>,
+    /// By label: the first record, and the report that gave it.
+    by_label: BTreeMap<String, (FileRecord, &'a Path)>,
     /// The first label of each SHA-256 and file name.
     by_content: HashMap<(String, String), String>,
 }
 
 impl<'a> Files<'a> {
     /// Adds the files of `report`, and refuses one that an earlier report had with other content.
-    pub fn adopt(&mut self, report: &mut Report, path: &'a Path) -> Result<(), SetupError> {
+    pub fn adopt(&mut self, report: &mut Opened<'_>, path: &'a Path) -> Result<(), SetupError> {
         self.relabel_copies(report);
         for record in &report.files {
-            let FileRecord { file, sha256 } = record;
+            let FileRecord { file, sha256, .. } = record;
             let (earlier, source) =
-                self.by_label.entry(file.clone()).or_insert_with(|| (sha256.clone(), path));
-            if earlier != sha256 {
+                self.by_label.entry(file.clone()).or_insert_with(|| (record.clone(), path));
+            if earlier.sha256 != *sha256 && content(earlier) != content(record) {
                 return Err(SetupError::new(format!(
-                    "{file} differs between the runs: its SHA-256 is {earlier} in {} and {sha256} in {}; run \
+                    "{file} differs between the runs: its SHA-256 is {} in {} and {sha256} in {}; run \
                      both on the same vectors",
+                    earlier.sha256,
                     source.display(),
                     path.display()
                 )));
@@ -40,12 +39,12 @@ impl<'a> Files<'a> {
     }
 
     pub fn into_records(self) -> Vec<FileRecord> {
-        self.by_label.into_iter().map(|(file, (sha256, _))| FileRecord { file, sha256 }).collect()
+        self.by_label.into_values().map(|(record, _)| record).collect()
     }
 
     /// Each project keeps the vectors in a folder of its own. A copy of an earlier report's file takes
     /// that file's label, so that their cases share rows.
-    fn relabel_copies(&self, report: &mut Report) {
+    fn relabel_copies(&self, report: &mut Opened<'_>) {
         let mut taken: HashSet<_> = report.files.iter().map(|record| record.file.clone()).collect();
         let mut new_labels = HashMap::new();
         for record in report.files.iter_mut().filter(|record| !self.by_label.contains_key(&record.file)) {
@@ -66,7 +65,12 @@ impl<'a> Files<'a> {
     }
 }
 
+/// Git may check one file out with either kind of line end.
+fn content(record: &FileRecord) -> &str {
+    record.lf_sha256.as_ref().unwrap_or(&record.sha256)
+}
+
 fn content_key(record: &FileRecord) -> (String, String) {
     let name = record.file.rsplit('/').next().unwrap_or_default();
-    (record.sha256.clone(), name.to_owned())
+    (content(record).to_owned(), name.to_owned())
 }

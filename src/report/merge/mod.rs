@@ -10,35 +10,60 @@ use std::{
 
 use indexmap::IndexMap;
 
-use self::{files::Files, part::Part};
-use super::{Report, Shard};
-use crate::base::{SetupError, text::excerpt};
+use self::{
+    files::Files,
+    part::{Entry, Part},
+};
+use super::{CaseResult, Report, Shard};
+use crate::base::{SetupError, parallel, text::excerpt};
 
 /// The most missing shards that a message names.
 const MOST_NAMED: usize = 10;
 
+/// The results of a merged report.
+pub(crate) struct Results<'a>(Vec<Entry<'a>>);
+
+impl Results<'_> {
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn each(&self, mut deliver: impl FnMut(CaseResult)) {
+        // Parsing is quicker than writing, and must not run far ahead of it.
+        for entries in self.0.chunks(4096) {
+            parallel::each_in_order(entries, Entry::result, &mut deliver);
+        }
+    }
+}
+
+/// Merges the reports with these paths and texts into one that has no results yet, and the results.
+///
 /// Implementations keep the order in which they first appear, and shards give their cases back in
 /// the order of a run that was not split.
-pub(crate) fn merge(paths: &[PathBuf]) -> Result<Report, SetupError> {
+pub(crate) fn merge<'a>(
+    paths: &'a [PathBuf],
+    texts: &'a [String],
+) -> Result<(Report, Results<'a>), SetupError> {
     let mut files = Files::default();
     let mut by_implementation = IndexMap::<String, Vec<Part<'_>>>::new();
-    for path in paths {
-        let mut report = part::read(path)?;
+    for (path, text) in paths.iter().zip(texts) {
+        let mut report = part::open(text).map_err(|cause| SetupError::in_file(path, cause))?;
         files.adopt(&mut report, path)?;
         for (implementation, part) in part::split(report, path)? {
             by_implementation.entry(implementation).or_default().push(part);
         }
     }
-    let mut merged = Report::of_files(files.into_records(), by_implementation.keys().cloned().collect());
+    let mut entries = Vec::new();
+    let merged = Report::of_files(files.into_records(), by_implementation.keys().cloned().collect());
     for (implementation, parts) in by_implementation {
         check_shards(&parts)
             .and_then(|()| check_repeats(&parts))
             .map_err(|cause| SetupError::new(format!("cannot merge `{implementation}`: {cause}")))?;
         let mut results: Vec<_> = parts.into_iter().flat_map(Part::into_placed).collect();
         results.sort_by_key(|(place, _)| *place);
-        results.into_iter().for_each(|(_, result)| merged.add(result));
+        entries.extend(results.into_iter().map(|(_, entry)| entry));
     }
-    Ok(merged)
+    Ok((merged, Results(entries)))
 }
 
 /// The shards among one implementation's parts must be those of one run, each once.

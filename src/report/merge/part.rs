@@ -3,77 +3,84 @@
 use std::path::Path;
 
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use crate::{
-    base::{SetupError, text::excerpt},
+    base::{SetupError, parallel},
     model::Status,
-    report::{CaseResult, FORMAT, Report, Shard, Summary},
+    report::{
+        CaseResult, FileRecord, Shard,
+        stored::{self, Stored},
+    },
 };
+
+/// A result that stays text until it is needed.
+pub(super) struct Entry<'a> {
+    pub name: String,
+    pub file: String,
+    implementation: String,
+    status: Status,
+    text: &'a RawValue,
+}
+
+impl<'a> Entry<'a> {
+    fn parse(text: &'a RawValue) -> serde_json::Result<Self> {
+        let CaseResult { name, file, implementation, status, .. } = serde_json::from_str(text.get())?;
+        Ok(Self { name, file, implementation, status, text })
+    }
+
+    pub fn result(&self) -> CaseResult {
+        let result = serde_json::from_str(self.text.get()).expect("the text has been parsed before");
+        CaseResult { name: self.name.clone(), file: self.file.clone(), ..result }
+    }
+}
+
+/// One report file.
+pub(super) struct Opened<'a> {
+    implementations: Vec<String>,
+    shard: Option<Shard>,
+    pub files: Vec<FileRecord>,
+    pub cases: Vec<Entry<'a>>,
+}
 
 /// What one report says of one implementation.
 pub(super) struct Part<'a> {
     pub path: &'a Path,
     pub shard: Option<Shard>,
-    pub results: Vec<CaseResult>,
+    pub results: Vec<Entry<'a>>,
 }
 
-impl Part<'_> {
+impl<'a> Part<'a> {
     /// Each result with a key by which shards interleave. Whole runs share one key, and so keep their order.
-    pub fn into_placed(self) -> impl Iterator<Item = ((usize, usize), CaseResult)> {
+    pub fn into_placed(self) -> impl Iterator<Item = ((usize, usize), Entry<'a>)> {
         let index = self.shard.map(|shard| shard.index);
         let place = move |round| index.map_or((0, 0), |index| (round, index));
         self.results.into_iter().enumerate().map(move |(round, result)| (place(round), result))
     }
 }
 
-pub(super) fn read(path: &Path) -> Result<Report, SetupError> {
-    let text = crate::base::files::read_text(path).map_err(|error| SetupError::in_file(path, error))?;
-    parse(&text).map_err(|cause| SetupError::in_file(path, cause))
+pub(super) fn open(text: &str) -> Result<Opened<'_>, String> {
+    let stored = Stored::<&RawValue>::parse(text)?;
+    let mut parsed = Vec::with_capacity(stored.cases.len());
+    parallel::each_in_order(&stored.cases, |case| Entry::parse(case), |entry| parsed.push(entry));
+    let numbered = |(position, entry): (usize, serde_json::Result<_>)| {
+        entry.map_err(|error| {
+            stored::foreign(format!("result {}: {}", position + 1, crate::json::without_position(&error)))
+        })
+    };
+    let cases: Vec<Entry<'_>> = parsed.into_iter().enumerate().map(numbered).collect::<Result<_, _>>()?;
+    stored.check(cases.iter().map(|entry| (&*entry.implementation, entry.status)))?;
+    Ok(Opened { implementations: stored.implementations, shard: stored.shard, files: stored.files, cases })
 }
 
-fn parse(text: &str) -> Result<Report, String> {
-    /// All that a later format is sure to have in common with this one.
-    #[derive(Deserialize)]
-    #[serde(expecting = "a report")]
-    struct Version {
-        format: u32,
-    }
-
-    let foreign = |error| format!("not a report from `vecrun run --format json`: {error}");
-    let Version { format } = serde_json::from_str(text).map_err(foreign)?;
-    if format > FORMAT {
-        return Err(format!(
-            "the report has format {format}, which is newer than this vecrun's {FORMAT}; upgrade vecrun"
-        ));
-    }
-    let report: Report = serde_json::from_str(text).map_err(foreign)?;
-    let mut counted = Summary::default();
-    report.cases.iter().for_each(|result| counted.add(result.status));
-    for status in Status::ALL {
-        let (claimed, found) = (report.summary.count(status), counted.count(status));
-        if claimed != found {
-            return Err(format!("the summary has {claimed} `{status}`, but the cases have {found}"));
-        }
-    }
-    match &report.shard {
-        Some(shard) if !shard.exists() => Err(format!("there can be no shard {shard}")),
-        _ => Ok(report),
-    }
-}
-
-pub(super) fn split(report: Report, path: &Path) -> Result<IndexMap<String, Part<'_>>, SetupError> {
+pub(super) fn split<'a>(
+    report: Opened<'a>,
+    path: &'a Path,
+) -> Result<IndexMap<String, Part<'a>>, SetupError> {
     let empty = |name| (name, Part { path, shard: report.shard.clone(), results: Vec::new() });
     let mut parts: IndexMap<_, _> = report.implementations.into_iter().map(empty).collect();
     for result in report.cases {
-        let Some(part) = parts.get_mut(&result.implementation) else {
-            let name = excerpt(&result.implementation);
-            return Err(SetupError::in_file(
-                path,
-                format!("`{name}` has results but is not in `implementations`"),
-            ));
-        };
-        part.results.push(result);
+        parts[&result.implementation].results.push(result);
     }
     let Some(shard) = report.shard else { return Ok(parts) };
     let share = shard.share();

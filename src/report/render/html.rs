@@ -1,7 +1,7 @@
 //! One self-contained page.
 //!
-//! The totals are plain HTML. The cases travel as JSON, from which `page/script.js` draws one page of
-//! the matrix at a time, so the size of the document tree does not grow with the run.
+//! The results travel as JSON in the page's head, each written as it comes, so that none is kept. From
+//! them `page/script.js` draws one page of the matrix at a time. The totals follow as plain HTML.
 
 use std::io::{self, Write};
 
@@ -11,97 +11,154 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::{
-    Renderer,
+    Renderer, cause,
     totals::{self, Totals},
 };
 use crate::{
     base::text::printable,
     model::Status,
-    report::{CaseResult, Report, Summary, text},
+    report::{CaseResult, Difference, Report, Summary, mark, sides, text},
 };
 
 /// A longer input, value or reason is cut short.
 const VALUE_CHARS: usize = 100_000;
+/// What is shown at each end of a piece of a marked value, and how many pieces.
+const PIECE_CHARS: usize = 400;
+const MOST_PIECES: usize = 500;
+const MOST_DIFFERENCES: usize = 500;
 
 #[derive(Default)]
 pub(crate) struct Html {
     totals: Totals,
-    /// By case name.
-    rows: IndexMap<String, Row>,
+    /// The cases by name, each with whether its input has been written.
+    rows: IndexMap<String, bool>,
 }
 
-/// One case. What is the same for every implementation is kept once.
-#[derive(Default, Serialize)]
-struct Row {
+/// One result. What is the same for every implementation is written once.
+#[derive(Serialize)]
+struct Record {
+    row: usize,
+    column: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vector: Option<Vector>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input: Option<String>,
+    cell: Cell,
+}
+
+#[derive(Serialize)]
+struct Vector {
+    name: String,
     file: usize,
     operation: Option<String>,
     description: Option<String>,
     location: Option<String>,
-    input: Option<String>,
-    /// In the order of the implementations.
-    cells: Vec<Option<Cell>>,
 }
 
+/// Values are JSON text, as a browser would round their numbers.
 #[derive(Serialize)]
 struct Cell {
     status: Status,
+    /// Whether the implementation was right, if it gave an answer to compare with others.
     #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<String>,
-    /// Pointer, expected and actual. Values are JSON text, as a browser would round their numbers.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    differences: Vec<(String, Option<String>, Option<String>)>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    unchecked: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    notes: Vec<String>,
+    right: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    rerun: Option<String>,
+    cause: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    differences: Vec<Sides>,
+    /// Titles and texts.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    texts: IndexMap<&'static str, String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    lacks_expected: bool,
 }
 
+/// The place, then the expected and the actual value, each as pieces that are marked or not.
+type Sides = (String, Option<Vec<(String, bool)>>, Option<Vec<(String, bool)>>);
+
 impl Renderer for Html {
-    fn begin(&mut self, report: &Report, _: &mut dyn Write) -> io::Result<()> {
+    fn begin(&mut self, report: &Report, out: &mut dyn Write) -> io::Result<()> {
         self.totals = Totals::new(report);
-        Ok(())
+        out.write_all(include_bytes!("page/start.html"))
     }
 
-    fn case(&mut self, result: &CaseResult, _: &mut dyn Write) -> io::Result<()> {
-        let (file, implementation) = self.totals.add(result);
-        let row = self.rows.entry(line(&result.name)).or_insert_with(|| Row {
+    fn case(&mut self, result: &CaseResult, out: &mut dyn Write) -> io::Result<()> {
+        let separator = if self.rows.is_empty() { "" } else { ",\n" };
+        let (file, column) = self.totals.add(result);
+        let known = self.rows.len();
+        let entry = self.rows.entry(result.name.clone());
+        let (row, has_input) = (entry.index(), entry.or_default());
+        let input = result.input.as_deref().filter(|_| !*has_input).map(json_text);
+        *has_input |= input.is_some();
+        let vector = (row == known).then(|| Vector {
+            name: line(&result.name),
             file,
             operation: result.operation.as_deref().map(line),
             description: result.description.as_deref().map(lines),
             location: result.location.as_ref().map(|location| line(&location.to_string())),
-            ..Row::default()
         });
-        if row.input.is_none() {
-            row.input = json_text(result.input.as_deref());
-        }
-        row.cells.resize_with(row.cells.len().max(implementation + 1), || None);
-        row.cells[implementation] = Some(Cell::of(result));
-        Ok(())
+        let record = serde_json::to_string(&Record { row, column, vector, input, cell: Cell::of(result) })?;
+        // With no `<`, nothing in it can close the `script` element.
+        write!(out, "{separator}{}", record.replace('<', r"\u003c"))
     }
 
     fn end(&mut self, report: &Report, out: &mut dyn Write) -> io::Result<()> {
-        Page { report, totals: &self.totals, rows: &self.rows }.write_into(out)
+        Page { report, totals: &self.totals, cases: self.rows.len() }.write_into(out)
     }
 }
 
 impl Cell {
     fn of(result: &CaseResult) -> Self {
-        let differences = result.differences.iter().map(|difference| {
-            let [expected, actual] =
-                [&difference.expected, &difference.actual].map(|side| json_text(side.as_deref()));
-            (line(&difference.pointer), expected, actual)
-        });
+        let left_out = result.differences.len().saturating_sub(MOST_DIFFERENCES);
+        let texts = [
+            ("reason", result.reason.as_deref().map(lines)),
+            ("quote", result.quote.as_ref().map(|quote| lines(&quote.lines().join("\n")))),
+            ("more", (left_out > 0).then(|| format!("and {left_out} more, which the JSON report lists"))),
+            ("answer", result.output.as_deref().map(json_text)),
+            ("unchecked", Some(lines(&result.unchecked.join("\n")))),
+            ("notes", Some(lines(&result.notes.join("\n")))),
+            ("stderr", Some(lines(&result.stderr.join("\n")))),
+            ("rerun", result.rerun.as_deref().map(line)),
+        ];
+        let right = match result.status {
+            Status::Pass | Status::Partial => Some(true),
+            Status::Error => Some(false),
+            _ if !result.differences.is_empty() => Some(false),
+            // A right answer with an entry that is out of date, or no answer at all.
+            Status::Fail => result.output.is_some().then_some(true),
+            Status::KnownFailure => Some(false),
+            Status::Skip => None,
+        };
         Self {
             status: result.status,
-            reason: result.reason.as_deref().map(lines),
-            differences: differences.collect(),
-            unchecked: result.unchecked.iter().map(|pointer| line(pointer)).collect(),
-            notes: result.notes.iter().map(|note| lines(note)).collect(),
-            rerun: result.rerun.as_deref().map(line),
+            right,
+            cause: result.status.fails_run().then(|| line(&cause::of(result))),
+            differences: result.differences.iter().take(MOST_DIFFERENCES).map(marked).collect(),
+            texts: texts
+                .into_iter()
+                .filter_map(|(title, text)| Some((title, text.filter(|text| !text.is_empty())?)))
+                .collect(),
+            lacks_expected: text::lacks_what_is_expected(result),
         }
     }
+}
+
+fn marked(difference: &Difference) -> Sides {
+    let shown = |pieces: Vec<mark::Piece>| match &pieces[..] {
+        [whole] => vec![(lines(&whole.text), false)],
+        _ => {
+            let cut = (pieces.len() > MOST_PIECES).then(|| ("…".to_owned(), false));
+            let shorten = |piece: &mark::Piece| {
+                (sides::shortened(&piece.text, PIECE_CHARS, PIECE_CHARS), piece.differs)
+            };
+            pieces.iter().take(MOST_PIECES).map(shorten).chain(cut).collect()
+        }
+    };
+    let [expected, actual] = match text::values(difference) {
+        [Some(expected), Some(actual)] => mark::pieces([expected, actual]).map(shown).map(Some),
+        values => values.map(|value| Some(vec![(lines(&mark::visible(value?)), false)])),
+    };
+    (line(&text::place(difference)), expected, actual)
 }
 
 #[derive(Template)]
@@ -109,7 +166,7 @@ impl Cell {
 struct Page<'a> {
     report: &'a Report,
     totals: &'a Totals,
-    rows: &'a IndexMap<String, Row>,
+    cases: usize,
 }
 
 impl Page<'_> {
@@ -120,9 +177,38 @@ impl Page<'_> {
         totals::occurring(*summary).collect()
     }
 
-    /// JSON that can stand in a `script` element: with no `<`, nothing in it can close one.
-    fn data(name: &str, row: &Row) -> Result<String, serde_json::Error> {
-        Ok(serde_json::to_string(&(name, row))?.replace('<', r"\u003c"))
+    fn short(&self, label: &str) -> String {
+        line(label.strip_prefix(&self.report.common_folder).unwrap_or(label))
+    }
+}
+
+/// How many of the cases that were not skipped passed, wholly or in part.
+struct Rate {
+    passed: usize,
+    checked: usize,
+    failed: usize,
+}
+
+impl Rate {
+    fn of(summary: &Summary) -> Self {
+        let (passed, failed) = (summary.pass + summary.partial, summary.fail + summary.error);
+        Self { passed, checked: summary.total() - summary.skip, failed }
+    }
+
+    /// Rounded down, so that 100 means all.
+    fn percent(&self) -> usize {
+        self.passed * 100 / self.checked.max(1)
+    }
+
+    fn band(&self) -> &'static str {
+        match self.percent() {
+            _ if self.checked == 0 => "unchecked",
+            100 => "all",
+            90.. => "most",
+            60.. => "many",
+            30.. => "some",
+            _ => "few",
+        }
     }
 }
 
@@ -134,6 +220,6 @@ fn lines(text: &str) -> String {
     text::window(text, 0, VALUE_CHARS).lines().map(printable).collect::<Vec<_>>().join("\n")
 }
 
-fn json_text(value: Option<&RawValue>) -> Option<String> {
-    value.map(|value| lines(value.get()))
+fn json_text(value: &RawValue) -> String {
+    mark::visible(&text::window(value.get(), 0, VALUE_CHARS).replace(['\n', '\r', '\t'], ""))
 }

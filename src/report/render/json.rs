@@ -15,7 +15,7 @@ pub(crate) struct Json {
 
 impl Renderer for Json {
     fn begin(&mut self, report: &Report, out: &mut dyn Write) -> io::Result<()> {
-        let Report { format, vecrun, implementations, shard, files, summary: _, cases: _ } = report;
+        let Report { format, vecrun, implementations, shard, files, .. } = report;
         write_after("{\n  \"format\": ", format, out)?;
         write_after(",\n  \"vecrun\": ", vecrun, out)?;
         write_after(",\n  \"implementations\": ", implementations, out)?;
@@ -39,11 +39,11 @@ impl Renderer for Json {
     }
 }
 
-fn before_item(follows_another: bool) -> &'static str {
+pub(super) fn before_item(follows_another: bool) -> &'static str {
     if follows_another { ",\n    " } else { "\n    " }
 }
 
-fn write_after(prefix: &str, value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write_after(prefix: &str, value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(prefix.as_bytes())?;
     // One call of `out` costs less than one for each token.
     out.write_all(&serde_json::to_vec(value)?)

@@ -1,7 +1,7 @@
 //! JUnit XML: one test suite for each implementation and file.
 //!
 //! XML 1.0 cannot hold most control characters, even as references, so all text goes through
-//! [`printable`].
+//! [`printable`]. Jenkins' schema, junit-10.xsd, decides which attributes there are.
 
 use std::{
     collections::BTreeMap,
@@ -23,8 +23,17 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct Junit {
     totals: Totals,
-    /// The `testcase` elements by implementation and file. They wait for their suite's counts.
-    cases: BTreeMap<(usize, usize), Vec<u8>>,
+    /// By implementation and file.
+    suites: BTreeMap<(usize, usize), Suite>,
+}
+
+#[derive(Default)]
+struct Suite {
+    /// The `testcase` elements, which wait for the suite's counts.
+    cases: Vec<u8>,
+    seconds: f64,
+    /// The file as seen from where vecrun ran, which is how CI systems look for it.
+    path: Option<String>,
 }
 
 impl Renderer for Junit {
@@ -35,19 +44,22 @@ impl Renderer for Junit {
 
     fn case(&mut self, result: &CaseResult, _: &mut dyn Write) -> io::Result<()> {
         let (file, implementation) = self.totals.add(result);
-        write_case(result, &mut Writer::new(self.cases.entry((implementation, file)).or_default()))
+        let suite = self.suites.entry((implementation, file)).or_default();
+        suite.seconds += result.seconds.unwrap_or_default();
+        suite.path = suite.path.take().or_else(|| Some(result.location.as_ref()?.path.clone()));
+        write_case(result, &mut Writer::new(&mut suite.cases))
     }
 
     fn end(&mut self, report: &Report, out: &mut dyn Write) -> io::Result<()> {
         // CI systems read only the elements, and would show a run of nothing but skips as green.
-        let nothing_checked = report.summary.checked_nothing();
-        let total = Summary { error: report.summary.error + usize::from(nothing_checked), ..report.summary };
+        let total = Summary { error: report.summary.error + report.unchecked().count(), ..report.summary };
+        let seconds = self.suites.values().map(|suite| suite.seconds).sum();
 
         let mut xml = Writer::new(out);
         xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-        enclose(&mut xml, 0, counted("testsuites", "vecrun", total), |xml| {
+        enclose(&mut xml, 0, counted("testsuites", "vecrun", total, seconds), |xml| {
             self.write_suites(report, xml)?;
-            if nothing_checked { write_nothing_checked(xml) } else { Ok(()) }
+            report.unchecked().try_for_each(|implementation| write_nothing_checked(implementation, xml))
         })?;
         writeln!(xml.get_mut())
     }
@@ -58,14 +70,22 @@ impl Junit {
         let shard = report.shard.as_ref().map(ToString::to_string);
         for (implementation, name) in self.totals.implementations.keys().enumerate() {
             for (file, (label, totals)) in self.totals.files.iter().enumerate() {
-                let Some(cases) = self.cases.get(&(implementation, file)) else { continue };
+                let Some(Suite { cases, seconds, path }) = self.suites.get(&(implementation, file)) else {
+                    continue;
+                };
                 let properties = [
                     ("implementation", Some(name)),
                     ("file", Some(label)),
                     ("sha256", totals.sha256.as_ref()),
                     ("shard", shard.as_ref()),
                 ];
-                let suite = counted("testsuite", &format!("{name}: {label}"), totals.of(implementation));
+                let summary = totals.of(implementation);
+                let skipped = (summary.skip + summary.known_failure).to_string();
+                let suite = counted("testsuite", &format!("{name}: {label}"), summary, *seconds)
+                    .with_attributes([
+                        ("skipped", skipped.into()),
+                        ("file", printable(path.as_ref().unwrap_or(label))),
+                    ]);
                 enclose(xml, 1, suite, |xml| {
                     enclose(xml, 2, BytesStart::new("properties"), |xml| {
                         let given = properties.into_iter().filter_map(|(name, value)| Some((name, value?)));
@@ -83,8 +103,9 @@ impl Junit {
 }
 
 fn write_case(result: &CaseResult, xml: &mut Writer<impl Write>) -> io::Result<()> {
-    let CaseResult { name, implementation, file, status, .. } = result;
-    let case = element("testcase", &[("name", name), ("classname", implementation), ("file", file)]);
+    let CaseResult { name, implementation, status, .. } = result;
+    let time = format!("{:.6}", result.seconds.unwrap_or_default());
+    let case = element("testcase", &[("name", name), ("classname", implementation), ("time", &time)]);
     let reason = result.reason.as_deref().and_then(|reason| reason.lines().next()).unwrap_or_default();
     let kind = status.to_string();
     let message = format!("{kind}: {}", excerpt(reason));
@@ -95,7 +116,12 @@ fn write_case(result: &CaseResult, xml: &mut Writer<impl Write>) -> io::Result<(
         Status::Fail => element("failure", &[("message", &message), ("type", &kind)]),
         Status::Error => element("error", &[("message", &message), ("type", &kind)]),
     };
-    let lines: Vec<_> = [kind].into_iter().chain(text::explain(result)).collect();
+    let mut lines = text::explain(result);
+    // The schema has no attribute for the line, so annotators look for `file:line` in the text.
+    match &result.location {
+        Some(location) => lines[0] = printable(&format!("{location}: {kind}")).into_owned(),
+        None => lines.insert(0, kind),
+    }
     enclose(xml, 2, case, |xml| {
         indent(xml, 3)?;
         xml.write_event(Event::Start(verdict.borrow()))?;
@@ -104,27 +130,26 @@ fn write_case(result: &CaseResult, xml: &mut Writer<impl Write>) -> io::Result<(
     })
 }
 
-fn write_nothing_checked(xml: &mut Writer<impl Write>) -> io::Result<()> {
-    enclose(xml, 1, counted("testsuite", "vecrun", Summary { error: 1, ..Summary::default() }), |xml| {
-        let case = element("testcase", &[("name", "something is checked"), ("classname", "vecrun")]);
+fn write_nothing_checked(implementation: &str, xml: &mut Writer<impl Write>) -> io::Result<()> {
+    let suite = counted("testsuite", implementation, Summary { error: 1, ..Summary::default() }, 0.0);
+    enclose(xml, 1, suite, |xml| {
+        let case = element(
+            "testcase",
+            &[("name", "something is checked"), ("classname", implementation), ("time", "0")],
+        );
         let error = element("error", &[("message", "nothing was checked"), ("type", "error")]);
         enclose(xml, 2, case, |xml| write_empty(xml, 3, error))
     })
 }
 
-fn counted(tag: &'static str, name: &str, summary: Summary) -> BytesStart<'static> {
-    let [tests, failures, errors, skipped] =
-        [summary.total(), summary.fail, summary.error, summary.skip + summary.known_failure]
-            .map(|count| count.to_string());
+fn counted(tag: &'static str, name: &str, summary: Summary, seconds: f64) -> BytesStart<'static> {
+    let [tests, failures, errors] =
+        [summary.total(), summary.fail, summary.error].map(|count| count.to_string());
+    // The sum of no times is -0.
+    let time = format!("{:.3}", seconds.abs());
     element(
         tag,
-        &[
-            ("name", name),
-            ("tests", &tests),
-            ("failures", &failures),
-            ("errors", &errors),
-            ("skipped", &skipped),
-        ],
+        &[("name", name), ("tests", &tests), ("failures", &failures), ("errors", &errors), ("time", &time)],
     )
 }
 

@@ -18,12 +18,15 @@ use crate::{
 
 /// The most that one of the four sections holds.
 const SECTION_BYTES: usize = 120 << 10;
+const ELSEWHERE: &str = "the HTML and JSON reports list";
 const CASE_LINES: usize = 30;
 const LINE_CHARS: usize = 300;
 
 #[derive(Default)]
 pub(crate) struct Markdown {
     totals: Totals,
+    /// What is left out of the names of files and cases.
+    folder: String,
     failures: Section,
     /// Results that do not fail the run, but fall short of a pass.
     others: Section,
@@ -32,36 +35,41 @@ pub(crate) struct Markdown {
 impl Renderer for Markdown {
     fn begin(&mut self, report: &Report, _: &mut dyn Write) -> io::Result<()> {
         self.totals = Totals::new(report);
+        self.folder.clone_from(&report.common_folder);
         Ok(())
     }
 
     fn case(&mut self, result: &CaseResult, _: &mut dyn Write) -> io::Result<()> {
         self.totals.add(result);
         if result.status.fails_run() {
-            self.failures.add(|| failure(result));
+            let name = self.short(&result.name);
+            self.failures.add(|| failure(name, result));
         } else if result.status != Status::Pass {
             let reason = result.reason.as_deref().unwrap_or_default();
-            let cells = [&result.name, &result.implementation, reason].map(cell);
+            let cells = [self.short(&result.name), &result.implementation, reason].map(cell);
             self.others.add(|| row([result.status.to_string()].into_iter().chain(cells)));
         }
         Ok(())
     }
 
     fn end(&mut self, report: &Report, out: &mut dyn Write) -> io::Result<()> {
-        let mark = if report.summary.is_green() { "✅" } else { "❌" };
+        let mark = if report.is_green() { "✅" } else { "❌" };
         let shard = report.shard.iter().map(|shard| format!(", shard {shard}")).collect::<String>();
-        writeln!(out, "## {mark} vecrun{shard}: {}\n", report.summary.outcome())?;
-        self.implementations().write(out)?;
+        writeln!(out, "## {mark} vecrun{shard}: {}\n", report.outcome())?;
+        self.implementations().write(out, ELSEWHERE)?;
         if !self.failures.is_empty() {
             writeln!(out, "### Failures\n")?;
-            self.failures.write(out)?;
+            self.failures.write(out, ELSEWHERE)?;
         }
         writeln!(out, "### Files\n")?;
-        self.files().write(out)?;
+        if !self.folder.is_empty() {
+            writeln!(out, "In {}.\n", code(&self.folder))?;
+        }
+        self.files().write(out, ELSEWHERE)?;
         if !self.others.is_empty() {
             writeln!(out, "<details><summary>Partial passes, known failures and skips</summary>\n")?;
             write!(out, "{}", header(["Status", "Case", "Implementation", "Reason"].map(String::from)))?;
-            self.others.write(out)?;
+            self.others.write(out, ELSEWHERE)?;
             writeln!(out, "</details>\n")?;
         }
         Ok(())
@@ -69,6 +77,10 @@ impl Renderer for Markdown {
 }
 
 impl Markdown {
+    fn short<'a>(&self, name: &'a str) -> &'a str {
+        name.strip_prefix(&self.folder).unwrap_or(name)
+    }
+
     fn implementations(&self) -> Section {
         let mut table = Section::default();
         let statuses = Status::ALL.map(|status| status.to_string());
@@ -92,7 +104,7 @@ impl Markdown {
         for (label, totals) in files {
             let sha256 = totals.sha256.as_deref().map_or_else(|| "–".to_owned(), cell);
             let counts = self.totals.across(totals).map(counts);
-            table.add(|| row([cell(label)].into_iter().chain(counts).chain([sha256])));
+            table.add(|| row([cell(self.short(label))].into_iter().chain(counts).chain([sha256])));
         }
         table
     }
@@ -100,13 +112,13 @@ impl Markdown {
 
 /// The first items of a list, up to the budget.
 #[derive(Default)]
-struct Section {
+pub(super) struct Section {
     text: String,
     left_out: usize,
 }
 
 impl Section {
-    fn add(&mut self, item: impl FnOnce() -> String) {
+    pub fn add(&mut self, item: impl FnOnce() -> String) {
         match (self.left_out == 0).then(item) {
             Some(item) if self.text.len() + item.len() <= SECTION_BYTES => self.text.push_str(&item),
             _ => self.left_out += 1,
@@ -117,19 +129,19 @@ impl Section {
         self.text.is_empty() && self.left_out == 0
     }
 
-    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+    /// `elsewhere` says where to find what was left out.
+    pub fn write(&self, out: &mut dyn Write, elsewhere: &str) -> io::Result<()> {
         writeln!(out, "{}\n", self.text.trim_end())?;
         if self.left_out > 0 {
-            writeln!(out, "And {} more, which the HTML and JSON reports list.\n", self.left_out)?;
+            writeln!(out, "And {} more, which {elsewhere}.\n", self.left_out)?;
         }
         Ok(())
     }
 }
 
 /// A heading line, and the explanation as an indented code block, which no line of it can close.
-fn failure(result: &CaseResult) -> String {
-    let mut block =
-        format!("**{}** {} on {}\n\n", result.status, code(&result.name), code(&result.implementation));
+fn failure(name: &str, result: &CaseResult) -> String {
+    let mut block = format!("**{}** {} on {}\n\n", result.status, code(name), code(&result.implementation));
     let lines = text::explain(result);
     for line in lines.iter().take(CASE_LINES) {
         block.extend(["    ", &text::window(line, 0, LINE_CHARS), "\n"]);
@@ -147,18 +159,18 @@ fn stressed(status: Status, text: String) -> String {
     if status.fails_run() { format!("**{text}**") } else { text }
 }
 
-fn header(titles: impl IntoIterator<Item = String>) -> String {
+pub(super) fn header(titles: impl IntoIterator<Item = String>) -> String {
     let titles: Vec<_> = titles.into_iter().collect();
     let rule = "|---".repeat(titles.len());
     format!("{}{rule}|\n", row(titles))
 }
 
-fn row(cells: impl IntoIterator<Item = String>) -> String {
+pub(super) fn row(cells: impl IntoIterator<Item = String>) -> String {
     format!("| {} |\n", cells.into_iter().collect::<Vec<_>>().join(" | "))
 }
 
 /// A code span for a table. Parsers disagree on `\\|`, so a bar after a backslash is spelt out.
-fn cell(text: &str) -> String {
+pub(super) fn cell(text: &str) -> String {
     code(text).replace(r"\|", r"\\u{7c}").replace('|', r"\|")
 }
 

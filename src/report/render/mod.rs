@@ -3,6 +3,7 @@
 //! Results arrive one at a time and each format keeps only what it shows, so a large run is never in
 //! memory twice.
 
+mod cause;
 mod html;
 mod json;
 mod junit;

@@ -1,13 +1,16 @@
 //! Tells a report file of any format and release from other files, by how it begins and ends.
 
-use crate::model::Status;
+use crate::report::Status;
 
 /// Whether a file with this start and this end is a report.
 pub(crate) fn is_report(start: &str, end: &str) -> bool {
     let lines: Vec<_> = start.lines().take(8).collect();
     let last = end.lines().next_back().unwrap_or_default();
     match lines[..] {
-        ["<!doctype html>", ..] => lines.iter().any(|line| line.starts_with("<title>vecrun: ")),
+        ["<!doctype html>", ..] => {
+            let generator = r#"<meta name="generator" content="vecrun">"#;
+            lines.iter().any(|line| *line == generator || line.starts_with("<title>vecrun: "))
+        }
         [first, second, ..] if first.starts_with("<?xml ") => {
             second.starts_with(r#"<testsuites name="vecrun" "#)
         }
@@ -24,7 +27,9 @@ pub(crate) fn is_report(start: &str, end: &str) -> bool {
 
 /// Notes that someone added below a report are not ours to replace.
 fn is_end_of_markdown(end: &str) -> bool {
-    [" |", "---|", "</details>", " reports list."].iter().any(|ending| end.trim_end().ends_with(ending))
+    [" |", "---|", "</details>", " reports list.", "` lists."]
+        .iter()
+        .any(|ending| end.trim_end().ends_with(ending))
 }
 
 /// A file's digest, the blank line after the digests, or what a terminal shows first.

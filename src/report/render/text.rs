@@ -1,156 +1,204 @@
 //! The report for a terminal.
 
 use std::{
-    fmt::Display,
+    cmp::Reverse,
     io::{self, Write},
 };
 
 use anstyle::{AnsiColor, Style};
 use indexmap::IndexMap;
 
-use super::Renderer;
+use super::{Renderer, cause};
 use crate::{
     base::text::{counted, printable},
     model::Status,
-    report::{CaseResult, Report, Summary, text},
+    report::{CaseResult, Report, text},
 };
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();
 const NOTABLE: Style = AnsiColor::Yellow.on_default().bold();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
 
-/// Errors with one and the same reason that are written in full.
-const MOST_REPEATS: usize = 5;
+/// More failures than this are grouped.
+const FEW_FAILURES: usize = 8;
+/// No further group gets an example in full once the examples have taken this many lines.
+const EXAMPLE_LINES: usize = 50;
+/// Groups that get one line: of failures, and of what does not fail the run.
+const MOST_BRIEF_GROUPS: usize = 15;
+const MOST_REMARKS: usize = 4;
+const REMARK_CHARS: usize = 160;
 
-/// Writes results as they come, and only failures in full. Passes are only counted. Skips, and the
-/// notes of cases that did not fail, are grouped by their text.
+/// Passes are only counted. All else is written in full as it comes, or else summed up at the end.
 pub(crate) struct TextReport {
     colour: bool,
-    summaries: IndexMap<String, Summary>,
-    skips: Groups,
-    notes: Groups,
-    errors: Groups,
+    is_verbose: bool,
+    names_implementation: bool,
+    /// What is left out of the names of cases.
+    folder: String,
+    /// The first failures, each in full.
+    first_failures: Vec<String>,
+    failures: Groups,
+    /// Notes, and results that neither pass nor fail the run.
+    remarks: Groups,
 }
 
-/// By implementation and text: the first case, and how many there are.
+/// What the cases of a group share. A note has no status.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    status: Option<Status>,
+    implementation: String,
+    text: String,
+}
+
+struct Group {
+    count: usize,
+    first: String,
+    /// What the first case has of the key's text.
+    title: String,
+    /// The first case's explanation.
+    example: Vec<String>,
+}
+
 #[derive(Default)]
-struct Groups(IndexMap<(String, String), (String, usize)>);
+struct Groups(IndexMap<Key, Group>);
 
 impl Groups {
-    /// Returns the size of the group that `result` has joined.
-    fn add(&mut self, result: &CaseResult, text: &str) -> usize {
-        let key = (result.implementation.clone(), text::window(text, 0, text::LINE_CHARS));
-        let (_, count) = self.0.entry(key).or_insert_with(|| (result.name.clone(), 0));
-        *count += 1;
-        *count
+    fn add(&mut self, status: Option<Status>, text: String, result: &CaseResult) {
+        let key = Key { status, implementation: result.implementation.clone(), text };
+        let group = self.0.entry(key).or_insert_with_key(|key| Group {
+            title: if result.status.fails_run() { cause::title(result) } else { key.text.clone() },
+            count: 0,
+            first: result.name.clone(),
+            example: if result.status.fails_run() { text::explain_briefly(result) } else { Vec::new() },
+        });
+        group.count += 1;
     }
 
-    /// Each group's cases, implementation and text.
-    fn iter(&self) -> impl Iterator<Item = (String, &str, &str)> {
-        self.0.iter().map(|((implementation, text), (first, count))| {
-            let cases = if *count == 1 { first.clone() } else { format!("{first} and {} more", count - 1) };
-            (cases, implementation.as_str(), text.as_str())
-        })
+    fn largest_first(&self) -> std::vec::IntoIter<(&Key, &Group)> {
+        let mut groups: Vec<_> = self.0.iter().collect();
+        groups.sort_by_key(|(_, group)| Reverse(group.count));
+        groups.into_iter()
     }
 }
 
 impl TextReport {
-    pub fn new(implementations: &[String], colour: bool) -> Self {
-        let summaries = implementations.iter().map(|name| (name.clone(), Summary::default())).collect();
+    pub fn new(report: &Report, colour: bool, is_verbose: bool) -> Self {
         Self {
             colour,
-            summaries,
-            skips: Groups::default(),
-            notes: Groups::default(),
-            errors: Groups::default(),
+            is_verbose,
+            names_implementation: report.implementations.len() > 1,
+            folder: report.common_folder.clone(),
+            first_failures: Vec::new(),
+            failures: Groups::default(),
+            remarks: Groups::default(),
         }
     }
 
-    /// Counts a result, and returns what to write about it now.
+    /// Takes in a result, and returns what to write about it now.
     pub fn add(&mut self, result: &CaseResult) -> Option<String> {
-        let CaseResult { name, implementation, status, .. } = result;
-        self.summaries.get_mut(implementation)?.add(*status);
-        if !status.fails_run() {
-            for note in &result.notes {
-                self.notes.add(result, note);
-            }
+        let status = result.status;
+        if self.is_verbose {
+            return (status != Status::Pass || !result.notes.is_empty()).then(|| self.in_full(result));
         }
-        let reason = result.reason.as_deref().unwrap_or_default();
-        let lines = match status {
-            Status::Pass => return None,
-            Status::Skip => {
-                self.skips.add(result, reason);
-                return None;
+        if status.fails_run() {
+            if self.first_failures.len() <= FEW_FAILURES {
+                self.first_failures.push(self.in_full(result));
             }
-            // An adapter that cannot start says the same of every case.
-            Status::Error
-                if result.differences.is_empty() && self.errors.add(result, reason) > MOST_REPEATS =>
-            {
-                return None;
-            }
-            Status::Partial | Status::KnownFailure => text::explain_briefly(result),
-            Status::Fail | Status::Error => text::explain(result),
-        };
-        let mut block = self.heading(status, self.style(*status), name, implementation);
-        for line in lines {
-            block.extend(["    ", &line, "\n"]);
+            self.failures.add(Some(status), cause::of(result), result);
+            return None;
         }
-        Some(block + "\n")
+        let brief = |text: &str| text::window(text.lines().next().unwrap_or_default(), 0, REMARK_CHARS);
+        if status != Status::Pass {
+            self.remarks.add(Some(status), brief(result.reason.as_deref().unwrap_or_default()), result);
+        }
+        result.notes.iter().for_each(|note| self.remarks.add(None, brief(note), result));
+        None
     }
 
-    /// Writes the notes, the skips, the totals and the outcome.
-    pub fn finish(&self, out: &mut dyn Write, total: Summary) -> io::Result<()> {
-        for ((implementation, _), (first, count)) in
-            self.errors.0.iter().filter(|(_, (_, count))| *count > MOST_REPEATS)
-        {
-            let cases = format!("{} more cases, just as {first}", count - MOST_REPEATS);
-            writeln!(
-                out,
-                "{}",
-                self.heading(Status::Error, self.style(Status::Error), &cases, implementation)
-            )?;
+    /// Writes what was held back, the totals and the outcome.
+    pub fn finish(&self, out: &mut dyn Write, report: &Report) -> io::Result<()> {
+        let are_grouped = self.first_failures.len() > FEW_FAILURES;
+        if are_grouped {
+            self.write_failure_groups(out)?;
+        } else {
+            write!(out, "{}", self.first_failures.concat())?;
         }
-        for (label, style, groups) in
-            [("note", Style::new(), &self.notes), ("skip", self.style(Status::Skip), &self.skips)]
-        {
-            for (cases, implementation, text) in groups.iter() {
-                writeln!(
-                    out,
-                    "{}    {}",
-                    self.heading(label, style, &cases, implementation),
-                    printable(text)
-                )?;
-            }
-            if !groups.0.is_empty() {
-                writeln!(out)?;
-            }
+        for (key, group) in self.remarks.largest_first().take(MOST_REMARKS) {
+            writeln!(out, "{}", self.in_brief(key, group))?;
         }
-        for (name, summary) in &self.summaries {
+        if are_grouped || self.remarks.0.len() > MOST_REMARKS {
+            writeln!(out, "(--verbose shows every case that did not pass)")?;
+        }
+        if are_grouped || !self.remarks.0.is_empty() {
+            writeln!(out)?;
+        }
+        for (name, summary) in report.totals() {
             let counts = Status::ALL.map(|status| {
-                let style = if summary.count(status) > 0 { self.style(status) } else { Style::new() };
+                let style = self.style(Some(status).filter(|_| summary.count(status) > 0));
                 format!("{style}{} {status}{style:#}", summary.count(status))
             });
             let cases = counted(summary.total(), "case");
             let remark = if summary.checked_nothing() { " (nothing was checked)" } else { "" };
             writeln!(out, "{}: {cases}: {}{remark}", printable(name), counts.join(", "))?;
         }
-        let style = self.style(if total.is_green() { Status::Pass } else { Status::Fail });
-        writeln!(out, "{style}{}{style:#}", total.outcome())
+        let style = self.style(Some(if report.is_green() { Status::Pass } else { Status::Fail }));
+        writeln!(out, "{style}{}{style:#}", printable(&report.outcome()))
     }
 
-    fn heading(&self, label: impl Display, style: Style, case: &str, implementation: &str) -> String {
-        let who = if self.summaries.len() > 1 { format!(" [{implementation}]") } else { String::new() };
-        format!("{style}{label}{style:#} {}{}\n", printable(case), printable(&who))
-    }
-
-    fn style(&self, status: Status) -> Style {
-        match status {
-            _ if !self.colour => Style::new(),
-            Status::Pass => GOOD,
-            Status::Partial | Status::KnownFailure | Status::Skip => NOTABLE,
-            Status::Fail | Status::Error => BAD,
+    fn write_failure_groups(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut groups = self.failures.largest_first();
+        let mut lines = 0;
+        while lines < EXAMPLE_LINES
+            && let Some((key, group)) = groups.next()
+        {
+            writeln!(out, "{}", block(&self.in_brief(key, group), &group.example))?;
+            lines += group.example.len() + 2;
+        }
+        for (key, group) in groups.by_ref().take(MOST_BRIEF_GROUPS) {
+            writeln!(out, "{}", self.in_brief(key, group))?;
+        }
+        match (groups.len(), groups.map(|(_, group)| group.count).sum()) {
+            (0, _) => Ok(()),
+            (left, cases) => {
+                writeln!(out, "and {} in {}", counted(cases, "more case"), counted(left, "group"))
+            }
         }
     }
+
+    fn in_full(&self, result: &CaseResult) -> String {
+        let heading = self.heading(Some(result.status), "", &result.name, &result.implementation);
+        block(&heading, &text::explain(result)) + "\n"
+    }
+
+    fn in_brief(&self, key: &Key, group: &Group) -> String {
+        let count = if group.count > 1 { format!("{} cases, such as ", group.count) } else { String::new() };
+        format!(
+            "{}: {}",
+            self.heading(key.status, &count, &group.first, &key.implementation),
+            printable(&group.title)
+        )
+    }
+
+    fn heading(&self, status: Option<Status>, count: &str, case: &str, implementation: &str) -> String {
+        let (style, label) =
+            (self.style(status), status.map_or("note".to_owned(), |status| status.to_string()));
+        let case = case.strip_prefix(&self.folder).unwrap_or(case);
+        let who = if self.names_implementation { format!(" [{implementation}]") } else { String::new() };
+        format!("{style}{label}{style:#} {count}{}{}", printable(case), printable(&who))
+    }
+
+    fn style(&self, status: Option<Status>) -> Style {
+        match status.filter(|_| self.colour) {
+            None => Style::new(),
+            Some(Status::Pass) => GOOD,
+            Some(Status::Partial | Status::KnownFailure | Status::Skip) => NOTABLE,
+            Some(Status::Fail | Status::Error) => BAD,
+        }
+    }
+}
+
+fn block(heading: &str, lines: &[String]) -> String {
+    [heading, "\n"].into_iter().chain(lines.iter().flat_map(|line| ["    ", line, "\n"])).collect()
 }
 
 /// In a file, which outlasts the vectors that it speaks of, the text also says which those were.
@@ -167,6 +215,6 @@ impl Renderer for TextReport {
     }
 
     fn end(&mut self, report: &Report, out: &mut dyn Write) -> io::Result<()> {
-        self.finish(out, report.summary)
+        self.finish(out, report)
     }
 }
