@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 
-use super::{Case, Content, Extent, Layouts, Slot, find};
+use super::{Case, Content, Extent, Layouts, Slot, find, names};
 use crate::{
     base::{FileError, files, parallel},
     json::Document,
-    source::Source,
+    source::{Contents, Format, Origin, Source},
 };
 
 /// Whether to take each file's SHA-256, which only reports need.
@@ -28,10 +28,20 @@ pub(crate) struct VectorFile<'p> {
     /// The file's part in case names.
     pub label: String,
     pub path: PathBuf,
-    pub sha256: Option<String>,
+    /// The hash of the file, and of each that belongs to it.
+    pub hashes: Vec<FileHash>,
+    /// Absent if the file has partners.
+    pub format: Option<Format>,
     /// Absent if the file could not be read as JSON.
     pub document: Option<Document>,
     pub slots: Vec<Slot<'p>>,
+}
+
+pub(crate) struct FileHash {
+    pub label: String,
+    pub sha256: String,
+    /// What it would be with LF in place of each CRLF, if the file has any.
+    pub lf_sha256: Option<String>,
 }
 
 impl<'p> Plan<'p> {
@@ -54,14 +64,15 @@ impl<'p> Plan<'p> {
 
 impl<'p> VectorFile<'p> {
     fn read(layouts: &'p Layouts, source: &Source, hashing: Hashing) -> Self {
-        let (label, path) = (source.label.clone(), source.path.clone());
         match source.read() {
-            Ok(bytes) => Self::from_bytes(layouts, label, path, bytes, hashing),
-            Err(message) => Self::empty(label, path).broken(FileError::new(message)),
+            Ok(contents) => Self::from_contents(layouts, source, contents, hashing),
+            Err(message) => Self::empty(source.file.label.clone(), source.file.path.clone())
+                .broken(FileError::new(message)),
         }
     }
 
-    /// A file that is already in memory.
+    /// A single file that is already in memory.
+    #[cfg(any(feature = "cli", test, fuzzing))]
     pub fn from_bytes(
         layouts: &'p Layouts,
         label: String,
@@ -69,27 +80,69 @@ impl<'p> VectorFile<'p> {
         bytes: Vec<u8>,
         hashing: Hashing,
     ) -> Self {
-        let sha256 = (hashing == Hashing::Record).then(|| hex::encode(Sha256::digest(&bytes)));
-        let file = Self { sha256, ..Self::empty(label, path) };
-        let text = match files::decode(bytes) {
-            Ok(text) => text,
-            Err(error) => return file.broken(FileError::new(error.to_string())),
+        Self::from_contents(layouts, &Source::new(label, path, Origin::Disk), vec![Some(bytes)], hashing)
+    }
+
+    /// A source whose files are already in memory.
+    pub fn from_contents(
+        layouts: &'p Layouts,
+        source: &Source,
+        mut contents: Contents,
+        hashing: Hashing,
+    ) -> Self {
+        let hashed = source.files().zip(&contents).filter(|_| hashing == Hashing::Record);
+        let hashes = hashed.filter_map(|(file, bytes)| Some(FileHash::of(&file.label, bytes.as_ref()?)));
+        let mut file = Self {
+            hashes: hashes.collect(),
+            ..Self::empty(source.file.label.clone(), source.file.path.clone())
         };
-        let find_cases = |document: &Document| {
-            layouts.of(&file.label, document).and_then(|layout| find::find(&file.label, document, layout))
+        if let Origin::List = source.origin {
+            let missing = source.missing_from_list(contents.swap_remove(0).unwrap_or_default());
+            let slot = |(name, error): (String, _)| Slot {
+                name: names::join(&file.label, std::iter::once(name.as_str())),
+                content: Content::broken(error, Extent::Section),
+            };
+            file.slots = missing.into_iter().map(slot).collect();
+            return file;
+        }
+        let found = if layouts.is_json(source) {
+            file.format = Some(Format::Json);
+            read_json(layouts, source, contents.swap_remove(0).unwrap_or_default())
+        } else {
+            layouts.read(source, &contents).map(|(layout, document)| {
+                file.format = layout.reading.parts.is_empty().then(|| source.format(&layout.reading));
+                let slots = find::find(&file.label, &document, layout);
+                (document, slots)
+            })
         };
-        match Document::parse(file.path.display().to_string(), text, find_cases) {
-            Ok((document, Ok(slots))) => Self { slots, document: Some(document), ..file },
+        match found {
+            Ok((document, Ok(mut slots))) => match break_faulty(&mut slots, &document) {
+                Ok(()) => Self { slots, document: Some(document), ..file },
+                Err(error) => file.broken(error),
+            },
             Ok((document, Err(message))) => {
                 file.broken(FileError { location: document.location(document.root()), message })
             }
-            Err((location, message)) => file.broken(FileError { location: Some(location), message }),
+            Err(error) => file.broken(error),
+        }
+    }
+
+    /// The file's text, if its JSON were changed to `json`. Only some formats can be written.
+    #[cfg(feature = "cli")]
+    pub fn text_for(&self, json: String) -> Result<String, &'static str> {
+        match (self.format, &self.document) {
+            (Some(Format::Json), _) => Ok(json),
+            (Some(Format::Jsonl), Some(document)) => {
+                Ok(crate::source::format::lines::rewrite(document.written(), &json))
+            }
+            (Some(_), _) => Err("`fill` writes only JSON and JSON Lines, so it cannot change this file"),
+            (None, _) => Err("`fill` writes only JSON and JSON Lines, and no case that spans files"),
         }
     }
 
     /// A file with no cases yet.
     pub fn empty(label: String, path: PathBuf) -> Self {
-        Self { label, path, sha256: None, document: None, slots: Vec::new() }
+        Self { label, path, hashes: Vec::new(), format: None, document: None, slots: Vec::new() }
     }
 
     pub fn cases(&self) -> impl Iterator<Item = Case<'_>> + Clone {
@@ -100,4 +153,59 @@ impl<'p> VectorFile<'p> {
         self.slots.push(Slot { name: self.label.clone(), content: Content::broken(error, Extent::File) });
         self
     }
+}
+
+impl FileHash {
+    fn of(label: &str, bytes: &[u8]) -> Self {
+        let text = memchr::memchr(b'\r', bytes).map(|_| encoding_rs::UTF_8.decode(bytes));
+        let lf_sha256 = text.and_then(|(text, _, is_malformed)| lf_sha256(&text).filter(|_| !is_malformed));
+        Self { label: label.to_owned(), sha256: hex::encode(Sha256::digest(bytes)), lf_sha256 }
+    }
+}
+
+/// The SHA-256 of a text with LF in place of each CRLF, if it has any.
+fn lf_sha256(text: &str) -> Option<String> {
+    let mut returns = memchr::memmem::find_iter(text.as_bytes(), b"\r\n").peekable();
+    returns.peek()?;
+    let (mut hash, mut start) = (Sha256::new(), 0);
+    for at in returns {
+        hash.update(&text[start..at]);
+        start = at + 1;
+    }
+    Some(hex::encode(hash.chain_update(&text[start..]).finalize()))
+}
+
+/// A JSON file and its cases, which are found while its syntax is being checked.
+fn read_json<'p>(
+    layouts: &'p Layouts,
+    source: &Source,
+    bytes: Vec<u8>,
+) -> Result<(Document, Result<Vec<Slot<'p>>, String>), FileError> {
+    let text = files::decode(bytes).map_err(|error| FileError::new(error.to_string()))?;
+    let find_cases = |document: &Document| {
+        layouts.of_json(source, document).and_then(|layout| find::find(&source.file.label, document, layout))
+    };
+    Document::parse(source.file.path.display().to_string(), text, find_cases)
+        .map_err(|(location, message)| FileError { location: Some(location), message })
+}
+
+/// Breaks each case that holds a value which could not be read. One outside the cases breaks the file.
+fn break_faulty(slots: &mut [Slot<'_>], document: &Document) -> Result<(), FileError> {
+    let faults: Vec<_> = document.faults().collect();
+    let mut is_in_a_case = vec![false; faults.len()];
+    for slot in slots.iter_mut().take_while(|_| !faults.is_empty()) {
+        let Content::InFile(place) = &slot.content else { continue };
+        let range = place.span.range();
+        let [first, end] =
+            [range.start, range.end].map(|offset| faults.partition_point(|(at, _)| *at < offset));
+        if first < end {
+            is_in_a_case[first..end].fill(true);
+            slot.content = Content::broken(faults[first].1.clone(), Extent::Case);
+        }
+    }
+    faults
+        .into_iter()
+        .zip(is_in_a_case)
+        .find(|(_, is_in)| !is_in)
+        .map_or(Ok(()), |((_, error), _)| Err(error))
 }

@@ -1,13 +1,17 @@
 //! The layouts of a project, and which of them a file has.
 
-use std::{collections::BTreeMap, sync::OnceLock};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
 
 use serde::Deserialize;
 
 use super::layout::{Layout, OperationName, values_at, written};
 use crate::{
-    base::files::glob_matches,
+    base::{FileError, files::glob_matches},
     json::{self, Document, Raw},
+    source::{Contents, Format, Origin, Reader, Readers, Reading, Source},
 };
 
 /// The layout of the files that vecrun writes itself.
@@ -44,25 +48,69 @@ impl Layouts {
             sections
                 .any(|section| matches!(&section.operation, OperationName::Fixed(name) if name == operation))
         };
-        self.of_each_suite().flatten().any(names)
+        self.of_suites.iter().flat_map(compiled).any(names)
     }
 
-    fn of_each_suite(&self) -> impl Iterator<Item = &Compiled> {
-        self.of_suites.iter().map(|(text, compiled)| {
-            let read = || toml::from_str::<SuiteDocument>(text).map_err(|error| error.to_string());
-            compiled.get_or_init(|| compile(read()?.layouts))
-        })
+    /// Whether every layout that could claim the source takes it for plain JSON.
+    pub(super) fn is_json(&self, source: &Source) -> bool {
+        let mut layouts = self.configured.iter().filter(|layout| may_claim(layout, source));
+        !matches!(source.origin, Origin::Parts(..))
+            && Format::of(&source.file.path) == Some(Format::Json)
+            && layouts.all(|layout| source.format(&layout.reading) == Format::Json)
     }
 
-    /// The one layout that claims a file, or why there is none.
-    pub(super) fn of(&self, label: &str, document: &Document) -> Result<&Layout, String> {
-        let claims = |layout: &&Layout| {
-            layout.files.as_ref().is_none_or(|globs| glob_matches(globs, label))
-                && layout.conditions.iter().all(|(steps, wanted)| {
-                    values_at(document, document.root(), steps).any(|value| holds(value, wanted.as_deref()))
-                })
-        };
-        let mut configured = self.configured.iter().filter(claims);
+    /// The one layout that claims a JSON file, or why there is none.
+    pub(super) fn of_json(&self, source: &Source, document: &Document) -> Result<&Layout, String> {
+        let claims =
+            |layout: &Layout| source.format(&layout.reading) == Format::Json && meets(layout, document);
+        self.choose(source, claims)?.ok_or_else(|| self.none_claims())
+    }
+
+    /// The one layout that claims a source, and the JSON that it makes of it. Layouts may read one file
+    /// in different ways, so the conditions of each are tried on its own reading.
+    pub(super) fn read(
+        &self,
+        source: &Source,
+        contents: &Contents,
+    ) -> Result<(&Layout, Document), FileError> {
+        let mut readings: Vec<(Arc<Reading>, Result<Document, FileError>)> = Vec::new();
+        let mut named_in_vain = None;
+        let layout = self.choose(source, |layout| {
+            let known = readings.iter().position(|(reading, _)| *reading == layout.reading);
+            let position = known.unwrap_or_else(|| {
+                readings.push((Arc::clone(&layout.reading), source.document(contents, &layout.reading)));
+                readings.len() - 1
+            });
+            match &readings[position].1 {
+                // Another layout must not take over a file that is broken for the one that names it.
+                Ok(document) => named_in_vain.is_none() && meets(layout, document),
+                Err(error) => {
+                    if layout.files.is_some() && layout.conditions.is_empty() {
+                        named_in_vain.get_or_insert_with(|| error.clone());
+                    }
+                    false
+                }
+            }
+        });
+        if let Some(layout) = layout.map_err(FileError::new)? {
+            let mut readings = readings.into_iter();
+            let (_, document) =
+                readings.find(|(reading, _)| *reading == layout.reading).expect("it was read");
+            return Ok((layout, document?));
+        }
+        let first = readings.into_iter().next().map(|(_, document)| document);
+        let document = named_in_vain.map(Err).or(first).transpose()?;
+        let location = document.and_then(|document| document.location(document.root()));
+        Err(FileError { location, message: self.none_claims() })
+    }
+
+    fn choose(
+        &self,
+        source: &Source,
+        mut claims: impl FnMut(&Layout) -> bool,
+    ) -> Result<Option<&Layout>, String> {
+        let mut claims = |layout: &&Layout| may_claim(layout, source) && claims(layout);
+        let mut configured = self.configured.iter().filter(&mut claims);
         match (configured.next(), configured.next()) {
             (Some(first), Some(second)) => {
                 return Err(format!(
@@ -70,23 +118,63 @@ impl Layouts {
                     first.name, second.name
                 ));
             }
-            (Some(layout), None) => return Ok(layout),
+            (Some(layout), None) => return Ok(Some(layout)),
             (None, _) => {}
         }
-        let mut tried: Vec<_> = self.configured.iter().map(|layout| layout.name.as_str()).collect();
-        for layouts in self.of_each_suite() {
-            let layouts = layouts.as_ref().map_err(|cause| format!("a suite's layout is wrong: {cause}"))?;
-            if let Some(layout) = layouts.iter().find(claims) {
-                return Ok(layout);
+        for document in &self.of_suites {
+            let layouts =
+                compiled(document).as_ref().map_err(|cause| format!("a suite's layout is wrong: {cause}"))?;
+            if let Some(layout) = layouts.iter().find(&mut claims) {
+                return Ok(Some(layout));
             }
-            tried.extend(layouts.iter().map(|layout| layout.name.as_str()));
         }
-        Err(format!(
-            "no layout claims this file (tried: {}); add a layout for it to runner.toml, or leave it out with \
-             `exclude` there or `--exclude`",
-            tried.join(", ")
-        ))
+        Ok(None)
     }
+
+    fn none_claims(&self) -> String {
+        let own: Vec<_> = self.configured.iter().map(|layout| layout.name.as_str()).collect();
+        format!(
+            "no layout claims this file (tried: {}the built-in ones); add a layout for it to runner.toml, as \
+             `vecrun init --from` drafts one, or leave it out with `exclude` there or `--exclude`",
+            if own.is_empty() { String::new() } else { own.join(", ") + " and " }
+        )
+    }
+
+    /// The project's layouts, and those of the suites' documents whose text `is_wanted`.
+    fn readers(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Reader<'_>> {
+        let of_suites =
+            self.of_suites.iter().filter(|(text, _)| is_wanted(text)).flat_map(compiled).flatten();
+        let layouts = self.configured.iter().chain(of_suites);
+        layouts.map(|layout| Reader { files: layout.files.as_ref(), reading: &layout.reading }).collect()
+    }
+}
+
+impl Readers for Layouts {
+    fn foremost(&self) -> Vec<Reader<'_>> {
+        self.readers(|text| text.contains("parts"))
+    }
+
+    fn all(&self) -> Vec<Reader<'_>> {
+        self.readers(|_| true)
+    }
+}
+
+fn compiled<'a>((text, compiled): &'a (&'static str, OnceLock<Compiled>)) -> &'a Compiled {
+    compiled.get_or_init(|| {
+        compile(toml::from_str::<SuiteDocument>(text).map_err(|error| error.to_string())?.layouts)
+    })
+}
+
+/// Whether the names of a source's files suit a layout.
+fn may_claim(layout: &Layout, source: &Source) -> bool {
+    source.suits(&layout.reading, layout.files.is_some())
+        && layout.files.as_ref().is_none_or(|globs| glob_matches(globs, &source.file.label))
+}
+
+fn meets(layout: &Layout, document: &Document) -> bool {
+    layout.conditions.iter().all(|(steps, wanted)| {
+        values_at(document, document.root(), steps).any(|value| holds(value, wanted.as_deref()))
+    })
 }
 
 /// Whether `value` is what the JSON text `wanted` says, if anything.

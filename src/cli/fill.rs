@@ -70,11 +70,12 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
 
     interrupt::listen();
     let (mut finished, mut faults) = (Vec::new(), Vec::new());
-    for source in project.finder.find(paths) {
-        let bytes =
-            source.read().map_err(|cause| Failure::Failed(format!("{}: {cause}", source.path.display())))?;
-        let file =
-            VectorFile::from_bytes(&project.layouts, source.label, source.path, bytes.clone(), Hashing::Skip);
+    for source in project.find(paths) {
+        let contents = source
+            .read()
+            .map_err(|cause| Failure::Failed(format!("{}: {cause}", source.file.path.display())))?;
+        let bytes = contents[0].clone().unwrap_or_default();
+        let file = VectorFile::from_contents(&project.layouts, &source, contents, Hashing::Skip);
         match fill(&project, &tested, &file, bytes, Options { replace: *replace, complete: *complete }) {
             Ok(filled) if filled.cases == 0 && out.is_none() => {}
             Ok(filled) => finished.push((out.clone().unwrap_or(file.path), filled)),

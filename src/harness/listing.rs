@@ -40,11 +40,14 @@ struct Record<'a> {
     name: String,
     label: String,
     path: PathBuf,
-    /// A set-up script may replace the file after the listing.
-    stamp: Stamp,
+    /// A set-up script may replace, add or remove any file of the case after the listing.
+    stamps: Stamps,
     #[serde(borrow)]
     case: SavedCase<'a>,
 }
+
+/// Each file of a case, with its stamp if it is there.
+type Stamps = Vec<(PathBuf, Option<Stamp>)>;
 
 /// A file's length, when its content was last changed, and when anything about it was.
 type Stamp = (u64, SystemTime, Option<(i64, i64)>);
@@ -65,9 +68,10 @@ impl Listing {
 
     /// Loads every case, and saves them. Failing to save costs only time, so it is no error.
     pub fn load_and_save<'p>(&self, project: &'p Project, paths: &[PathBuf]) -> Plan<'p> {
-        let sources = project.finder.find(paths);
+        let sources = project.find(paths);
         // Before reading, or a file that is changed meanwhile would vouch for its old cases.
-        let stamps: Vec<_> = sources.iter().map(|source| stamp(&source.path)).collect();
+        let stamped = |path: &Path| (path.to_owned(), stamp(path));
+        let stamps = sources.iter().map(|source| source.paths().map(stamped).collect()).collect();
         let plan = Plan::load(&project.layouts, &sources, Hashing::Skip);
         // Not truncated: another run's tests may be reading it.
         fs::remove_file(&self.path).ok();
@@ -88,13 +92,13 @@ impl Listing {
         Some(record)
     }
 
-    fn write(&self, plan: &Plan<'_>, stamps: Vec<Option<Stamp>>, mut out: impl Write) -> io::Result<()> {
+    fn write(&self, plan: &Plan<'_>, stamps: Vec<Stamps>, mut out: impl Write) -> io::Result<()> {
         let (mut rows, mut offset) = (Vec::<Row>::new(), 0);
-        let records = plan.files.iter().zip(stamps).filter_map(|(file, stamp)| Some((file, stamp?)));
-        let records = records.flat_map(|(file, stamp)| {
+        let records = plan.files.iter().zip(stamps).filter(|(_, stamps)| stamps[0].1.is_some());
+        let records = records.flat_map(|(file, stamps)| {
             file.cases().filter_map(move |case| {
                 let (name, label, path) = (case.name().to_owned(), file.label.clone(), file.path.clone());
-                let record = Record { name, label, path, stamp, case: SavedCase::of(case)? };
+                let record = Record { name, label, path, stamps: stamps.clone(), case: SavedCase::of(case)? };
                 Some((self.key(case.name()), serde_json::to_vec(&record).ok()?))
             })
         });
@@ -120,11 +124,13 @@ impl Listing {
     }
 }
 
-/// A plan of the one case in `record`, unless its file has changed since.
+/// A plan of the one case in `record`, unless one of its files has changed since.
 pub(super) fn plan(record: &[u8]) -> Option<Plan<'_>> {
-    let Record { name, label, path, stamp: listed, case } = serde_json::from_slice(record).ok()?;
+    let Record { name, label, path, stamps, case } = serde_json::from_slice(record).ok()?;
     let slots = vec![Slot { name, content: Content::Saved(Box::new(case)) }];
-    (stamp(&path)? == listed)
+    stamps
+        .iter()
+        .all(|(path, listed)| stamp(path) == *listed)
         .then(|| Plan { files: vec![VectorFile { slots, ..VectorFile::empty(label, path) }] })
 }
 

@@ -1,13 +1,18 @@
 //! The text of one JSON file, with quick ways to its values and their positions.
 //!
-//! A value is a slice of the text, and only this module turns a slice into a position.
+//! A value is a slice of the text, and only this module turns a slice into a position. A file of another
+//! format is written as JSON by a [`Builder`], with a source map that leads back to it.
+
+mod builder;
+mod text;
 
 use std::{
     collections::{HashMap, hash_map::Entry},
-    sync::{Arc, OnceLock, PoisonError, RwLock},
+    sync::{Arc, PoisonError, RwLock},
     thread,
 };
 
+pub(crate) use self::{builder::Builder, text::Text};
 use super::{Child, Key, Kind, Problem, Raw};
 use crate::base::{FileError, Location};
 
@@ -16,8 +21,6 @@ const INDEXED_BYTES: usize = 2048;
 /// From this length on, a text's syntax is checked on a second thread, which takes a fifth off a run
 /// of 100,000 cases. Fuzzing always takes that way.
 const CONCURRENT_BYTES: usize = if cfg!(fuzzing) { 1 } else { 2 << 20 };
-/// The distance between remembered positions. Lines would not do: a file may be one line.
-const CHECKPOINT_BYTES: usize = 1024;
 
 /// Where a value lies in its document.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,11 +38,10 @@ impl Span {
 /// A text that is valid JSON.
 #[derive(Debug)]
 pub(crate) struct Document {
-    /// The file, as messages show it.
-    path: String,
-    text: String,
+    text: Text,
+    /// What was wrong with single values of the original, by offset.
+    faults: Vec<(usize, String)>,
     indexes: RwLock<HashMap<IndexKey, Arc<Index>>>,
-    checkpoints: OnceLock<Vec<(usize, usize)>>,
 }
 
 /// An array or object, and the member that labels its children if they are not found by name.
@@ -64,9 +66,9 @@ impl Document {
         text: String,
         survey: impl FnOnce(&Self) -> T,
     ) -> Result<(Self, T), (Location, String)> {
-        let document = Self { path, text, indexes: RwLock::default(), checkpoints: OnceLock::new() };
-        let check = || Raw::parse(&document.text).map(drop);
-        let surveyed = if document.text.len() < CONCURRENT_BYTES {
+        let document = Self { text: Text::new(path, text), faults: Vec::new(), indexes: RwLock::default() };
+        let check = || Raw::parse(document.text()).map(drop);
+        let surveyed = if document.text().len() < CONCURRENT_BYTES {
             check().map(|()| survey(&document))
         } else {
             thread::scope(|scope| {
@@ -82,12 +84,18 @@ impl Document {
     }
 
     fn explain(&self, error: &serde_json::Error) -> (Location, String) {
+        let (offset, message) = Self::syntax_error(self.text(), error);
+        (self.text.location_at(offset), message)
+    }
+
+    /// The offset in `text` of an error from parsing it, and its cause.
+    pub fn syntax_error(text: &str, error: &serde_json::Error) -> (usize, String) {
         let line_start: usize =
-            self.text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-        let offset = self.text.floor_char_boundary(line_start + error.column().saturating_sub(1));
-        let (before, after) = self.text.split_at(offset);
+            text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let offset = text.floor_char_boundary(line_start + error.column().saturating_sub(1));
+        let (before, after) = text.split_at(offset);
         let hint = match after.chars().next() {
-            _ if self.text.trim().is_empty() => " (the file is empty)",
+            _ if text.trim().is_empty() => " (the file is empty)",
             Some('/' | '#') => " (JSON has no comments)",
             Some('}' | ']') if before.trim_end().ends_with(',') => " (remove the comma before it)",
             Some('\'' | '“' | '”' | '‘' | '’') => " (JSON strings need straight double quotes)",
@@ -95,25 +103,43 @@ impl Document {
             Some('\0') => " (this looks like UTF-16 without a byte order mark; save it as UTF-8)",
             _ => "",
         };
-        (self.location_at(offset), format!("not valid JSON: {}{hint}", super::without_position(error)))
+        (offset, format!("not valid JSON: {}{hint}", super::without_position(error)))
+    }
+
+    /// The text as the file has it, which for another format is not JSON.
+    #[cfg(feature = "cli")]
+    pub fn written(&self) -> &str {
+        self.text.originals.first().unwrap_or(&self.text).as_str()
+    }
+
+    /// The text, to be an original of another document.
+    pub fn into_text(self) -> Text {
+        self.text
+    }
+
+    /// The values that could not be read as the layout says, in order: each one's offset and error.
+    pub fn faults(&self) -> impl Iterator<Item = (usize, FileError)> {
+        self.faults.iter().map(|(offset, message)| {
+            (*offset, FileError { location: Some(self.text.location_at(*offset)), message: message.clone() })
+        })
     }
 
     pub fn text(&self) -> &str {
-        &self.text
+        &self.text.content
     }
 
     pub fn root(&self) -> Raw<'_> {
-        Raw::trusted(self.text.trim_ascii())
+        Raw::trusted(self.text().trim_ascii())
     }
 
     pub fn value(&self, span: Span) -> Raw<'_> {
-        Raw::trusted(&self.text[span.range()])
+        Raw::trusted(&self.text()[span.range()])
     }
 
     /// Where a value lies, unless it is from another text.
     fn find(&self, value: Raw<'_>) -> Option<Span> {
-        let start = value.text().as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
-        let end = Some(start + value.text().len()).filter(|end| *end <= self.text.len())?;
+        let start = value.text().as_ptr().addr().checked_sub(self.text().as_ptr().addr())?;
+        let end = Some(start + value.text().len()).filter(|end| *end <= self.text().len())?;
         Some(Span { start: start.try_into().ok()?, end: end.try_into().ok()? })
     }
 
@@ -123,7 +149,7 @@ impl Document {
     }
 
     pub fn location(&self, value: Raw<'_>) -> Option<Location> {
-        self.find(value).map(|span| self.location_at(span.range().start))
+        self.find(value).map(|span| self.text.location_at(span.range().start))
     }
 
     /// A problem with its position, if its value is one of this document's.
@@ -141,20 +167,6 @@ impl Document {
         self.find(inner)
             .zip(self.find(outer))
             .is_some_and(|(inner, outer)| outer.start <= inner.start && inner.end <= outer.end)
-    }
-
-    fn location_at(&self, offset: usize) -> Location {
-        let checkpoints = self.checkpoints.get_or_init(|| {
-            let mut checkpoints = vec![(1, 1)];
-            for chunk in self.text.as_bytes().chunks(CHECKPOINT_BYTES) {
-                checkpoints.push(advance(checkpoints[checkpoints.len() - 1], chunk));
-            }
-            checkpoints
-        });
-        let nearest = offset / CHECKPOINT_BYTES;
-        let rest = &self.text.as_bytes()[nearest * CHECKPOINT_BYTES..offset];
-        let (line, column) = advance(checkpoints[nearest], rest);
-        Location { path: self.path.clone(), line, column }
     }
 
     /// The children of a value. A large one is scanned only once.
@@ -252,14 +264,6 @@ impl Document {
         }
         let mut indexes = self.indexes.write().unwrap_or_else(PoisonError::into_inner);
         Some(Arc::clone(indexes.entry(key).or_insert(Arc::new(index))))
-    }
-}
-
-/// The line and column after `bytes`, which may begin and end within a character.
-fn advance((line, column): (usize, usize), bytes: &[u8]) -> (usize, usize) {
-    match memchr::memrchr(b'\n', bytes) {
-        Some(last) => (line + bytecount::count(bytes, b'\n'), 1 + bytecount::num_chars(&bytes[last + 1..])),
-        None => (line, column + bytecount::num_chars(bytes)),
     }
 }
 

@@ -14,7 +14,7 @@ mod write;
 
 use serde::{Deserialize, Deserializer};
 
-pub(crate) use document::{Document, Span};
+pub(crate) use document::{Builder, Document, Span, Text};
 pub(crate) use equal::equal;
 #[cfg(feature = "player")]
 pub(crate) use number::{order_numbers, same_number};

@@ -15,7 +15,6 @@ pub(crate) mod text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use sha2::{Digest, Sha256};
 
 pub(crate) use self::quote::Quoter;
 pub use self::{quote::Quote, shard::Shard};
@@ -57,12 +56,10 @@ pub struct Report {
 impl Report {
     /// A report on the files of `plan`, with no results yet.
     pub(crate) fn new(plan: &Plan<'_>, implementations: Vec<String>) -> Self {
-        let files = plan.files.iter().filter_map(|file| {
-            Some(FileRecord {
-                file: file.label.clone(),
-                sha256: file.sha256.clone()?,
-                lf_sha256: file.document.as_ref().and_then(|document| lf_sha256(document.text())),
-            })
+        let files = plan.files.iter().flat_map(|file| &file.hashes).map(|hash| FileRecord {
+            file: hash.label.clone(),
+            sha256: hash.sha256.clone(),
+            lf_sha256: hash.lf_sha256.clone(),
         });
         let common_folder = common_folder(plan.files.iter().map(|file| file.label.as_str()));
         Self { common_folder, ..Self::of_files(files.collect(), implementations) }
@@ -137,18 +134,6 @@ impl Report {
             format!("FAILED: nothing was checked for {count}")
         }
     }
-}
-
-/// The SHA-256 of a text with LF in place of each CRLF, if it has any.
-fn lf_sha256(text: &str) -> Option<String> {
-    let mut returns = memchr::memmem::find_iter(text.as_bytes(), b"\r\n").peekable();
-    returns.peek()?;
-    let (mut hash, mut start) = (Sha256::new(), 0);
-    for at in returns {
-        hash.update(&text[start..at]);
-        start = at + 1;
-    }
-    Some(hex::encode(hash.chain_update(&text[start..]).finalize()))
 }
 
 /// The folders that all of `labels` start with, unless that is only one.

@@ -81,6 +81,22 @@ pub(crate) struct ImplementationConfig {
     pub known_failures: Vec<TextOr<KnownFailure>>,
 }
 
+impl Config {
+    /// The files that it names for something other than vectors.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let implementations = self.implementations.values();
+        let lists =
+            implementations.clone().flat_map(|tested| &tested.known_failures).filter_map(
+                |entry| match entry {
+                    TextOr::Text(path) => Some(Path::new(path)),
+                    TextOr::Table(_) => None,
+                },
+            );
+        let answers = implementations.filter_map(|tested| tested.answers.as_deref());
+        self.errata.iter().map(PathBuf::as_path).chain(answers).chain(lists)
+    }
+}
+
 impl ImplementationConfig {
     pub fn launch(&self, command: Option<&TextOrList>, root: &Path) -> Launch {
         let folder = root.join(self.folder.as_deref().unwrap_or(Path::new("")));

@@ -90,7 +90,8 @@ impl Project {
         let embedded = suites
             .iter()
             .flat_map(|suite| suite.vectors.iter().map(|(label, text)| (suite.name, *label, *text)));
-        let finder = Finder { root, exclude, embedded: embedded.collect() };
+        let own_files = config.files().map(|path| root.label(&root.locate(path))).collect();
+        let finder = Finder { root, exclude, own_files, embedded: embedded.collect() };
         Ok(Self {
             config_path,
             config_text,
@@ -127,6 +128,11 @@ impl Project {
         self.finder.root.locate(path)
     }
 
+    /// The vector files at and below `paths`.
+    pub fn find(&self, paths: &[PathBuf]) -> Vec<Source> {
+        self.finder.find(paths, &self.layouts)
+    }
+
     /// The cases of the files at and below `paths`.
     pub fn load(&self, paths: &[PathBuf], hashing: Hashing) -> Plan<'_> {
         self.load_for(paths, &[], hashing)
@@ -134,12 +140,13 @@ impl Project {
 
     /// Loads only the files that can hold a case with one of these names; failing that, all.
     pub fn load_for(&self, paths: &[PathBuf], names: &[&str], hashing: Hashing) -> Plan<'_> {
-        let mut sources = self.finder.find(paths);
+        let mut sources = self.find(paths);
         let holds = |source: &Source, name: &str| {
-            name.strip_prefix(&source.label).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
+            name.strip_prefix(&source.file.label)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
         };
         if !names.is_empty() && names.iter().all(|name| sources.iter().any(|source| holds(source, name))) {
-            sources.iter().for_each(|source| files::note_input(&source.path));
+            sources.iter().flat_map(Source::paths).for_each(files::note_input);
             sources.retain(|source| names.iter().any(|name| holds(source, name)));
         }
         Plan::load(&self.layouts, &sources, hashing)

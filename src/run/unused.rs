@@ -68,8 +68,8 @@ impl<'t> Unused<'t> {
 
         let mut seen: HashSet<_> = plan.files.iter().map(|file| file.label.clone()).collect();
         let mut others = |finder: &Finder, paths: &[PathBuf]| {
-            let mut sources = finder.find(paths);
-            sources.retain(|source| seen.insert(source.label.clone()));
+            let mut sources = finder.find(paths, &project.layouts);
+            sources.retain(|source| seen.insert(source.file.label.clone()));
             Plan::load(&project.layouts, &sources, Hashing::Skip)
         };
         let configured: Vec<_> =

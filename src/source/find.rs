@@ -6,9 +6,12 @@ use std::{
 };
 
 use globset::GlobSet;
-use walkdir::{DirEntry, WalkDir};
 
-use super::{Origin, Root, Source};
+use super::{
+    Origin, Readers, Root, Source,
+    group::{Asked, Grouper},
+    kinds, walk,
+};
 use crate::base::{files::glob_matches, text::printable};
 
 /// In place of a path, `suite:NAME` stands for the vectors that are embedded in that suite.
@@ -19,17 +22,24 @@ const SUITE_PREFIX: &str = "suite:";
 pub(crate) struct Finder {
     pub root: Root,
     pub exclude: GlobSet,
+    /// The labels of the files that the configuration reads as something other than vectors.
+    pub own_files: HashSet<String>,
     /// Each embedded file's suite, label and text.
     pub embedded: Vec<(&'static str, &'static str, &'static str)>,
 }
 
 impl Finder {
     /// The files at and below `paths`, once each, sorted by label.
-    pub fn find(&self, paths: &[PathBuf]) -> Vec<Source> {
-        let mut sources = BTreeMap::new();
-        for source in paths.iter().flat_map(|path| self.at(path)) {
-            sources.entry(source.label.clone()).or_insert(source);
+    pub fn find(&self, paths: &[PathBuf], readers: &dyn Readers) -> Vec<Source> {
+        let (mut sources, mut grouper) = (BTreeMap::new(), Grouper::new(self, readers));
+        for source in paths.iter().flat_map(|path| self.at(path, &mut grouper)) {
+            // A file that is named is read, even if it also lies in a folder where nothing would read it.
+            let earlier: Option<&Source> = sources.get(&source.file.label);
+            if earlier.is_none_or(|earlier| matches!(earlier.origin, Origin::Unreadable(_))) {
+                sources.insert(source.file.label.clone(), source);
+            }
         }
+        sources.extend(grouper.into_lists().map(|list| (list.file.label.clone(), list)));
         sources.into_values().collect()
     }
 
@@ -38,9 +48,10 @@ impl Finder {
         path.to_str().is_some_and(|path| path.starts_with(SUITE_PREFIX))
     }
 
-    /// Whether `path` names a file, a folder or a suite with vectors.
+    /// Whether `path` names a file, a folder or a suite with vectors, or is a glob.
     pub fn exists(&self, path: &Path) -> bool {
         self.embedded_at(path).next().is_some()
+            || walk::is_glob(path)
             || !path.symlink_metadata().is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound)
     }
 
@@ -49,80 +60,50 @@ impl Finder {
         glob_matches(&self.exclude, label)
     }
 
+    pub(super) fn excludes(&self, path: &Path) -> bool {
+        !self.exclude.is_empty() && self.is_excluded(&self.root.label(path))
+    }
+
+    pub(super) fn source(&self, path: PathBuf, origin: Origin) -> Source {
+        Source::new(printable(&self.root.label(&path)).into_owned(), path, origin)
+    }
+
     fn embedded_at(&self, path: &Path) -> impl Iterator<Item = Source> {
         let wanted = path.to_str().and_then(|path| path.strip_prefix(SUITE_PREFIX));
         let files = self.embedded.iter().filter(move |(suite, ..)| Some(*suite) == wanted);
-        files.map(|(_, label, text)| Source {
-            label: (*label).into(),
-            path: label.into(),
-            origin: Origin::Embedded(text),
-        })
+        files.map(|(_, label, text)| Source::new((*label).into(), label.into(), Origin::Embedded(text)))
     }
 
-    fn at(&self, path: &Path) -> Vec<Source> {
-        let embedded: Vec<_> = self.embedded_at(path).collect();
-        if !embedded.is_empty() {
-            return embedded;
+    fn at(&self, path: &Path, grouper: &mut Grouper<'_>) -> Vec<Source> {
+        let mut sources: Vec<_> = self.embedded_at(path).collect();
+        if !sources.is_empty() {
+            return sources;
         }
-        let mut found = if path.is_dir() { self.walk(path) } else { vec![(path.to_owned(), Origin::Disk)] };
-        if found.is_empty() {
-            found.push((
-                path.to_owned(),
-                Origin::Unreadable("no vector files (*.json) in this folder".into()),
-            ));
+        let unreadable = |path, why: String| self.source(path, Origin::Unreadable(why));
+        let is_excluded = |path: &Path| self.excludes(path);
+        let is_glob = walk::is_glob(path);
+        let (folders, files) = if is_glob {
+            match walk::expand(path, &is_excluded) {
+                Ok(matches) => matches.into_iter().partition(|path| path.is_dir()),
+                Err(why) => return vec![unreadable(path.to_owned(), why)],
+            }
+        } else if path.is_dir() {
+            (vec![path.to_owned()], Vec::new())
+        } else {
+            return Vec::from_iter(grouper.source(path.to_owned(), Asked::ByName));
+        };
+        let by_glob = if path.to_string_lossy().ends_with('*') { Asked::No } else { Asked::ByEnding };
+        let matched = files.into_iter().map(|file| (walk::file(file), by_glob));
+        let walked = walk::walk(folders, &is_excluded).into_iter().map(|found| (found, Asked::No));
+        sources.extend(matched.chain(walked).filter_map(|((path, fault), asked)| match fault {
+            Some(why) => (path.is_dir() || kinds::is_data(&path)).then(|| unreadable(path, why)),
+            None => grouper.source(path, asked),
+        }));
+        if sources.is_empty() {
+            let why =
+                if is_glob { "no vector files match this glob" } else { "no vector files in this folder" };
+            sources.push(unreadable(path.to_owned(), why.to_owned()));
         }
-        let source = |(path, origin): (PathBuf, _)| Source {
-            label: printable(&self.root.label(&path)).into_owned(),
-            path,
-            origin,
-        };
-        found.into_iter().map(source).collect()
+        sources
     }
-
-    fn walk(&self, folder: &Path) -> Vec<(PathBuf, Origin)> {
-        let is_excluded = |path: &Path| {
-            is_editor_debris(path) || (!self.exclude.is_empty() && self.is_excluded(&self.root.label(path)))
-        };
-        // Links can lead to one folder by very many ways.
-        let mut linked = HashSet::new();
-        let mut is_new = |entry: &DirEntry| {
-            !(entry.path_is_symlink() && entry.file_type().is_dir())
-                || linked.insert(entry.path().canonicalize().ok())
-        };
-        let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-        let entries =
-            entries.filter_entry(|entry| entry.depth() == 0 || (!is_excluded(entry.path()) && is_new(entry)));
-        entries
-            .filter_map(|entry| match entry {
-                Ok(entry) if entry.file_type().is_dir() || !is_json(entry.path()) => None,
-                // Reading a pipe that nobody writes to would never end.
-                Ok(entry) if !entry.file_type().is_file() => {
-                    Some((entry.into_path(), Origin::Unreadable("not a regular file".to_owned())))
-                }
-                Ok(entry) => Some((entry.into_path(), Origin::Disk)),
-                // A link back to a folder that is being walked hides nothing.
-                Err(error) if error.loop_ancestor().is_some() || error.path().is_some_and(is_excluded) => {
-                    None
-                }
-                Err(error) => {
-                    let cause = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
-                    Some((
-                        error.path().unwrap_or(folder).to_owned(),
-                        Origin::Unreadable(format!("cannot read: {cause}")),
-                    ))
-                }
-            })
-            .collect()
-    }
-}
-
-fn is_json(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-}
-
-/// The resource forks of macOS and the lock files of Emacs, which borrow a real file's name.
-fn is_editor_debris(path: &Path) -> bool {
-    path.file_name()
-        .and_then(|name| name.to_str())
-        .is_some_and(|name| name.starts_with("._") || name.starts_with(".#"))
 }

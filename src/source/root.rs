@@ -21,9 +21,14 @@ impl Root {
         relative(&normalise(&self.folder.join(path)), &self.current_folder)
     }
 
+    /// A path from the current folder, in full.
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        normalise(&self.current_folder.join(path))
+    }
+
     /// What a file is called in case names, however its path was spelt.
     pub fn label(&self, path: &Path) -> String {
-        let path = relative(&normalise(&self.current_folder.join(path)), &self.folder);
+        let path = relative(&self.absolute(path), &self.folder);
         // Bytes that are not UTF-8 are escaped, not replaced, so that two files never share a label.
         let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
         chunks

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::{
     ECHO,
-    common::{Report, vector_file},
+    common::{Project, Report, vector_file},
     echo_project, numbered,
 };
 
@@ -160,7 +160,7 @@ fn folders_are_walked_in_order_through_links_and_loops() {
         .with("d/b.JSON", numbered(1))
         .with("d/a/c.json", numbered(1))
         .with("d/._b.json", "\0")
-        .with("d/notes.txt", "")
+        .with("d/README.txt", "")
         .with("d/drafts/x.json", "")
         .with("elsewhere/e.json", numbered(1));
     symlink("..", project.path("d/a/loop")).unwrap();
@@ -175,7 +175,85 @@ fn folders_are_walked_in_order_through_links_and_loops() {
 
 #[test]
 fn a_folder_without_vectors_is_an_error() {
-    echo_project().with("d/notes.txt", "").run(&["d"]).assert("d", "error", "no vector files");
+    echo_project().with("d/README.txt", "").run(&["d"]).assert("d", "error", "no vector files");
+}
+
+#[test]
+fn a_data_file_that_nothing_reads_is_an_error_whatever_its_name() {
+    let names =
+        ["a.jsonl", "a.json5", "a.yaml", "a.csv", "a.json.txt", "a.JSON.bak", "a.bin", "a", "licenses.txt"];
+    for name in names.iter().chain(&["license_cases.txt", "readme.json", ".a.yml", ".more/a.dat"]) {
+        let project = echo_project().with("d/good.json", numbered(1)).with(&format!("d/{name}"), "{}");
+        let report = project.run(&["d", ECHO[0], ECHO[1]]);
+        assert_eq!(report.assert(&format!("d/{name}"), "error", "").status, 1);
+        assert_eq!(project.run(&["d", "--exclude", name, ECHO[0], ECHO[1]]).status, 0);
+    }
+}
+
+#[test]
+fn prose_scripts_and_the_files_of_tools_are_no_vectors() {
+    let config = "paths = ['.']\n[implementations.a]\ncommand = 'true'\nknown_failures = ['known.toml']\n";
+    let project =
+        Project::new().with("runner.toml", config).with("known.toml", "").with("a.json", numbered(1));
+    for name in ["README", "LICENSE-MIT", "Licence.txt", "notes.md", "tools/gen.py", "Makefile", ".gitignore"]
+    {
+        project.write(name, "x");
+    }
+    project.write(".git/HEAD", "x");
+    project.write("generate", "#!/bin/sh\n");
+    project.vecrun(&["list"]).assert(0, "a.json::c0");
+    assert_eq!(project.vecrun(&["list"]).stdout.lines().count(), 1);
+}
+
+#[test]
+fn an_empty_folder_is_an_error() {
+    let project = echo_project().with("d/a.json", numbered(1)).with("d/kept/.gitkeep", "");
+    std::fs::create_dir_all(project.path("d/deep/upstream")).unwrap();
+    let report = project.run(&["d", ECHO[0], ECHO[1]]);
+    assert_eq!(report.names(), ["d/a.json::c0", "d/deep/upstream", "d/kept"]);
+    report.assert("upstream", "error", "submodule").assert("kept", "error", "empty");
+}
+
+#[test]
+fn paths_are_globs_that_must_match() {
+    let project = Project::new().with("d/README.md", "").with("d/[x].json", numbered(1));
+    for name in ["d/a.json", "d/b.test", "d/sub/c.json", "d/sub/deep/e.json"] {
+        project.write(name, numbered(1));
+    }
+    for (glob, files) in [
+        ("d/?.json", "d/a.json"),
+        ("d/*.test", "d/b.test"),
+        ("d/[x].json", "d/[x].json"),
+        ("*/s*", "d/sub/c.json d/sub/deep/e.json"),
+        ("d/**/{a,e}.json", "d/a.json d/sub/deep/e.json"),
+    ] {
+        project.write("runner.toml", format!("paths = ['{glob}']"));
+        let listed = project.vecrun(&["list"]).stdout.replace("::c0\n", " ");
+        assert_eq!(listed.trim_end(), files);
+    }
+    project.write("runner.toml", "paths = ['d/a.json', 'd/*.yaml']");
+    project.run(&[]).assert("d/*.yaml", "error", "no vector files match");
+}
+
+#[test]
+fn the_files_that_a_layout_names_are_found() {
+    let layout = "files = ['d/*.test', '*.md', 'e/*']\nsections = [{ cases = '/*', operation = 'echo', input = 'in', expected = 'out' }]";
+    let project =
+        Project::new().with("runner.toml", format!("paths = ['d', 'e']\n[layouts.pairs]\n{layout}"));
+    for name in ["d/a.test", "d/b.md", "e/c", "e/gen.py"] {
+        project.write(name, r#"[{"in": 1, "out": 1}]"#);
+    }
+    assert_eq!(project.vecrun(&["list"]).stdout, "d/a.test::0\nd/b.md::0\ne/c::0\n");
+}
+
+#[test]
+fn a_link_to_a_sibling_folder_runs_nothing_twice() {
+    let project = Project::new().with("d/v2/a.json", numbered(1));
+    symlink("v2", project.path("d/latest")).unwrap();
+    symlink("v2", project.path("d/working")).unwrap();
+    for path in ["d", "d/*"] {
+        assert_eq!(project.vecrun(&["list", path]).stdout, "d/v2/a.json::c0\n");
+    }
 }
 
 #[test]

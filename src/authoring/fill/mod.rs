@@ -82,12 +82,17 @@ pub(crate) fn fill(
             if !faults.is_empty() {
                 return Err(faults);
             }
-            let text =
-                latest.as_ref().and_then(|latest| latest.document.as_ref()).map(|document| document.text());
+            let text = latest
+                .as_ref()
+                .and_then(|latest| latest.document.as_ref())
+                .map(|document| document.written());
             let cases = filled.count();
             return Ok(Filled { bytes: text.map(|text| encode_like(&bytes, text)).unwrap_or(bytes), cases });
         };
         let text = splice::apply(document, progress.iter().flat_map(|case| case.writes.values().flatten()));
+        let refuse =
+            |why: &str| Vec::from_iter(changed.map(|at| CaseError::of_case(originals[at], why.to_owned())));
+        let text = file.text_for(text).map_err(refuse)?;
         let (label, path) = (file.label.clone(), file.path.clone());
         latest =
             Some(VectorFile::from_bytes(&project.layouts, label, path, text.into_bytes(), Hashing::Skip));

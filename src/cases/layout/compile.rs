@@ -13,9 +13,14 @@ use crate::{
 
 impl Layout {
     pub fn compile(name: String, layout: written::Layout) -> Result<Self, String> {
-        if layout.has.is_empty() && layout.equals.is_empty() && layout.files.is_empty() {
+        if layout.has.is_empty()
+            && layout.equals.is_empty()
+            && layout.files.is_empty()
+            && layout.read.parts.is_empty()
+        {
             return Err("it needs `has`, `equals` or `files` to recognise its files by".to_owned());
         }
+        layout.read.check().map_err(|error| format!("`read`: {error}"))?;
         let mut conditions = Vec::new();
         let mut claims = Vec::new();
         for pointer in &layout.has {
@@ -73,7 +78,15 @@ impl Layout {
         claims.extend(conditional.into_iter().flat_map(|(_, own)| own));
         let files = if layout.files.is_empty() { None } else { Some(glob_set(&layout.files)?) };
         let refusals = layout.refuse.into_iter().map(compile_refusal).collect::<Result<_, _>>()?;
-        Ok(Self { name, conditions, files, refusals, sections, claims: Claims::new(&claims) })
+        Ok(Self {
+            name,
+            conditions,
+            files,
+            reading: layout.read.into(),
+            refusals,
+            sections,
+            claims: Claims::new(&claims),
+        })
     }
 }
 

@@ -22,6 +22,7 @@ pub(crate) struct Layout {
     /// Paths that must exist, each with the JSON text of the value that it must hold, if any.
     pub conditions: Vec<(Vec<Step>, Option<String>)>,
     pub files: Option<GlobSet>,
+    pub reading: std::sync::Arc<crate::source::Reading>,
     pub refusals: Vec<Refusal>,
     pub sections: Vec<Section>,
     pub claims: Claims,

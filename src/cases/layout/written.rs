@@ -10,6 +10,7 @@ use serde_untagged::UntaggedEnumVisitor;
 use crate::{
     base::{TextOr, TextOrList},
     model::{Choice, Rule, Strictness},
+    source::Reading,
 };
 
 /// How to read one kind of vector file.
@@ -25,6 +26,9 @@ pub(crate) struct Layout {
     /// Globs, relative to `runner.toml`, of which the file must match one.
     #[serde(default)]
     pub files: Vec<String>,
+    /// How the files become JSON: their format, the types of their texts, and the files that belong together.
+    #[serde(default)]
+    pub read: Reading,
     /// Pointers to values outside the cases that mean nothing to a test.
     #[serde(default)]
     pub commentary: Vec<String>,
