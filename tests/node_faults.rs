@@ -25,13 +25,13 @@ fn table() -> BTreeMap<String, BTreeMap<String, Criteria>> {
     toml::from_str(include_str!("node_faults.toml")).unwrap()
 }
 
-/// Each case's file and criteria, by its id.
+/// The text of each case's file, and its criteria, by its id.
 fn scenarios() -> BTreeMap<String, (&'static str, Criteria)> {
     let mut scenarios = BTreeMap::new();
-    for (file, text) in player::SUITE_FILES {
+    for (_, text) in player::SUITE_FILES {
         for case in serde_json::from_str::<Value>(text).unwrap()["cases"].as_array().unwrap() {
             let criteria = case["expected"].as_object().unwrap().keys().cloned().collect();
-            scenarios.insert(case["id"].as_str().unwrap().to_owned(), (file, criteria));
+            scenarios.insert(case["id"].as_str().unwrap().to_owned(), (text, criteria));
         }
     }
     scenarios
@@ -81,8 +81,11 @@ fn each_fault_fails_its_criteria() {
         for _ in 0..PLAYS_AT_ONCE {
             scope.spawn(|| {
                 while let Some((case, fault, criteria)) = next_row() {
-                    let mut results =
-                        TIME_MULTIPLIERS.iter().map(|times| play(scenarios[case].0, case, fault, *times));
+                    let whole = scenarios[case].0;
+                    let beginning = cut_short(whole, case, criteria);
+                    let attempts =
+                        [(&*beginning, 1)].into_iter().chain(TIME_MULTIPLIERS.map(|times| (whole, times)));
+                    let mut results = attempts.map(|(file, times)| play(file, case, fault, times));
                     let mut last = Value::Null;
                     if !results.any(|result| {
                         last = result;
@@ -102,11 +105,25 @@ fn each_fault_fails_its_criteria() {
     assert!(complaints.is_empty(), "{}", complaints.join("\n\n"));
 }
 
+/// The file, with `case` ending as soon as it has tried each of `criteria`. Most faults show by then.
+fn cut_short(file: &str, case: &str, criteria: &Criteria) -> String {
+    let mut file: Value = serde_json::from_str(file).unwrap();
+    let case = file["cases"].as_array_mut().unwrap().iter_mut().find(|candidate| candidate["id"] == case);
+    let steps = case.unwrap()["steps"].as_array_mut().unwrap();
+    let first_try = |name: &String| {
+        steps.iter().position(|step| step.to_string().contains(&format!(r#""criterion":"{name}""#)))
+    };
+    let end = criteria.iter().filter_map(first_try).max().unwrap();
+    steps.truncate(end + 1);
+    // A case must end with a criterion, and a loop may not.
+    steps.push(json!({"criterion": "end", "check": "IUT", "matches": {"$type": "string"}}));
+    file.to_string()
+}
+
 /// The report's entry for one case, played against a node with one fault.
 fn play(file: &str, case: &str, fault: &str, time_multiplier: u8) -> Value {
     let shape = if case == "TC-N2-HA-09" { "single-anchor" } else { "multi-anchor" };
     let config = json!({
-        "paths": [common::repository(file)],
         "implementations": {"faulty": {
             "launcher": [env!("CARGO_BIN_EXE_vecrun"), "reference-node", "--fault", fault],
             // The multiplier stretches the time-out too.
@@ -114,7 +131,8 @@ fn play(file: &str, case: &str, fault: &str, time_multiplier: u8) -> Value {
             "node": {"time_multiplier": time_multiplier, "roles": [shape, "registry", "ingress", "bridge", "service", "worker"]},
         }},
     });
-    let project = Project::new().with("runner.toml", toml::to_string(&config).unwrap());
+    let project =
+        Project::new().with("runner.toml", toml::to_string(&config).unwrap()).with("vectors/a.json", file);
     project.run(&["--filter", case]).case(case).clone()
 }
 
@@ -122,7 +140,7 @@ fn play(file: &str, case: &str, fault: &str, time_multiplier: u8) -> Value {
 fn failed_criteria(result: &Value) -> Criteria {
     let differences = result["differences"].as_array().into_iter().flatten();
     differences
-        .filter(|difference| !difference["actual"].as_str().unwrap().starts_with("not reached"))
+        .filter(|difference| difference["actual"].as_str().is_some_and(|why| !why.starts_with("not reached")))
         .map(|difference| difference["pointer"].as_str().unwrap().trim_start_matches('/').to_owned())
         .collect()
 }

@@ -2,7 +2,7 @@
 //!
 //! Variables are compared as data. Nothing that an implementation sent is ever read as a pattern.
 
-use std::cmp::Ordering;
+use std::{cell::RefCell, cmp::Ordering, collections::HashMap};
 
 use regex::Regex;
 use serde_json::{Map, Value, json};
@@ -17,6 +17,11 @@ use crate::json::{order_numbers, same_number};
 
 /// The most patterns in an `$unordered`, whose search is factorial at worst.
 const MOST_UNORDERED: usize = 8;
+
+thread_local! {
+    /// A `where` is held against every message of a channel, and compiling costs far more than matching.
+    static REGEXES: RefCell<HashMap<String, Regex>> = RefCell::default();
+}
 
 /// The first way in which a value differs from a pattern.
 #[derive(Debug)]
@@ -153,10 +158,12 @@ fn text_operator(name: &str, argument: &str, value: &Value) -> Result<bool, Stri
         ("$type", _) => Err(format!("$type is string, integer, boolean, array or object, not {argument:?}")),
         ("$mentions", "") => Err("$mentions of no text checks nothing".into()),
         ("$mentions", _) => Ok(value.to_string().contains(argument)),
-        _ => {
-            let regex = Regex::new(argument).map_err(|error| error.to_string())?;
-            Ok(value.as_str().is_some_and(|text| regex.is_match(text)))
-        }
+        _ => REGEXES.with_borrow_mut(|regexes| {
+            if !regexes.contains_key(argument) {
+                regexes.insert(argument.to_owned(), Regex::new(argument).map_err(|error| error.to_string())?);
+            }
+            Ok(value.as_str().is_some_and(|text| regexes[argument].is_match(text)))
+        }),
     }
 }
 

@@ -81,7 +81,7 @@ impl Identities {
     /// Writes what a TLS server needs into `folder`, and gives the variable `pki`.
     pub fn write_server_files(self, folder: &Path) -> Result<Value, Invalid> {
         let authority = self.authority(Issuer::Trusted)?;
-        let key = KeyPair::generate()?;
+        let key = KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?;
         let mut server = CertificateParams::new(["localhost".to_owned(), "127.0.0.1".to_owned()])?;
         server.distinguished_name = common_name("localhost");
         server.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];

@@ -27,12 +27,12 @@ pub(super) async fn offer(endpoint: &str, alpn: &[String], inbox: &Inbox) -> io:
 fn client_hello(alpn: &[String]) -> Vec<u8> {
     let protocols: Vec<_> = alpn.iter().flat_map(|name| counted(1, name.as_bytes())).collect();
     let extensions = [
-        (10, counted(2, &[0, 29, 0, 23])),     // supported_groups: X25519, P-256
-        (11, counted(1, &[0])),                // ec_point_formats: uncompressed
-        (13, counted(2, &[4, 3, 8, 7, 8, 4])), // signature_algorithms: ECDSA, Ed25519, RSA-PSS
-        (16, counted(2, &protocols)),          // application_layer_protocol_negotiation
-        (23, Vec::new()),                      // extended_master_secret
-        (0xFF01_u16, counted(1, &[])),         // renegotiation_info
+        (10, counted(2, &[0, 29, 0, 23, 0, 24])), // supported_groups: X25519, P-256, P-384
+        (11, counted(1, &[0])),                   // ec_point_formats: uncompressed
+        (13, counted(2, &[4, 3, 5, 3, 8, 7, 8, 4])), // signature_algorithms: ECDSA, Ed25519, RSA-PSS
+        (16, counted(2, &protocols)),             // application_layer_protocol_negotiation
+        (23, Vec::new()),                         // extended_master_secret
+        (0xFF01_u16, counted(1, &[])),            // renegotiation_info
     ];
     let extensions = extensions.map(|(kind, data)| [&kind.to_be_bytes()[..], &counted(2, &data)].concat());
     let (random, no_session, no_compression) = ([7; 32], counted(1, &[]), counted(1, &[0]));
