@@ -86,6 +86,9 @@ pub(super) struct Common {
     pub if_offered: Option<String>,
     /// An endpoint that the launcher need not give here. Without it, the step has nothing to check.
     pub if_given: Option<String>,
+    /// Whether the rest of the step is left out, and the play goes on, if the launcher answers `unsupported`.
+    #[serde(default)]
+    pub optional: bool,
     /// The variable that gets the step's result, or the channel that it opens.
     #[serde(rename = "as")]
     pub name: Option<String>,
@@ -162,7 +165,9 @@ impl Action {
 impl Step {
     /// The `each` that this is, if its steps count as the case's own and so may have criteria.
     pub fn own_loop(&self) -> Option<&Each> {
-        let Common { criterion: None, warning: None, if_offered: None, if_given: None, .. } = self.common
+        let Common {
+            criterion: None, warning: None, if_offered: None, if_given: None, optional: false, ..
+        } = self.common
         else {
             return None;
         };
@@ -205,7 +210,7 @@ impl TryFrom<Map<String, Value>> for Step {
     type Error = String;
 
     fn try_from(mut step: Map<String, Value>) -> Result<Self, String> {
-        let common = ["criterion", "warning", "if_offered", "if_given", "as"]
+        let common = ["criterion", "warning", "if_offered", "if_given", "optional", "as"]
             .iter()
             .filter_map(|name| step.remove_entry(*name));
         let common = parse(common.collect())?;

@@ -4,6 +4,8 @@ use std::{borrow::Cow, time::Duration};
 
 use sha2::{Digest, Sha256};
 
+use super::{Caveat, Evidence};
+
 /// One question for an implementation. It has no place for a name or an expectation.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Request<'a> {
@@ -65,6 +67,10 @@ pub struct Answer {
     pub outcome: Outcome,
     /// Remarks for the report. They decide nothing.
     pub notes: Vec<String>,
+    /// What a reader must know to weigh the verdict.
+    pub caveats: Vec<Caveat>,
+    /// Why places in the output are as they are. Reports show it where those differ from what is expected.
+    pub evidence: Vec<Evidence>,
     /// Pointers into the output that this way of asking cannot observe. A case that expects one is
     /// `partial` at best, and only once that is accepted.
     pub unobservable: Vec<String>,
@@ -76,6 +82,14 @@ pub struct Answer {
 
 impl From<Outcome> for Answer {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, notes: Vec::new(), unobservable: Vec::new(), stderr: Vec::new(), time: None }
+        Self {
+            outcome,
+            notes: Vec::new(),
+            caveats: Vec::new(),
+            evidence: Vec::new(),
+            unobservable: Vec::new(),
+            stderr: Vec::new(),
+            time: None,
+        }
     }
 }

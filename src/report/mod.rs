@@ -18,7 +18,7 @@ use serde_json::value::RawValue;
 
 pub(crate) use self::quote::Quoter;
 pub use self::{quote::Quote, shard::Shard};
-pub use crate::model::{Difference, Status, Summary};
+pub use crate::model::{Caveat, CaveatKind, Difference, Evidence, Status, Summary};
 use crate::{base::Location, cases::Plan, json::present};
 
 /// The version of the JSON report's format that this release writes.
@@ -181,6 +181,12 @@ pub struct CaseResult {
     /// Remarks that decide nothing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// What a reader must know to weigh the verdict: warnings, steps left out, and what the case rests on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub caveats: Vec<Caveat>,
+    /// For the differences of a live case: what was wanted, what came, and the exchange.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<Evidence>,
     /// Where the case, or the fault in it, is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,

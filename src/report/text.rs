@@ -27,7 +27,9 @@ fn explain_up_to(result: &CaseResult, most_differences: usize, line_chars: usize
     lines.extend(result.quote.iter().flat_map(Quote::lines));
     lines.extend(result.description.iter().map(|description| window(description, 0, LINE_CHARS)));
     lines.extend(reason(result));
-    lines.extend(result.differences.iter().take(most_differences).flat_map(describe));
+    lines.extend(
+        result.differences.iter().take(most_differences).flat_map(|difference| describe(result, difference)),
+    );
     if let left_out @ 1.. = result.differences.len().saturating_sub(most_differences) {
         lines.push(format!("  and {left_out} more, which `--format json` lists"));
     }
@@ -87,9 +89,15 @@ pub(super) fn place(difference: &Difference) -> String {
     pointer + &rule.unwrap_or_default()
 }
 
-fn describe(difference: &Difference) -> impl Iterator<Item = String> {
-    let sides = sides::lines(values(difference)).into_iter().map(|line| format!("    {line}"));
-    [format!("  {}", place(difference))].into_iter().chain(sides)
+/// A difference with its evidence, or else with its two values.
+fn describe(result: &CaseResult, difference: &Difference) -> impl Iterator<Item = String> {
+    let lines = match result.evidence.iter().find(|evidence| evidence.pointer == difference.pointer) {
+        Some(evidence) => evidence.lines.iter().map(|line| window(line, 0, LINE_CHARS)).collect(),
+        None => sides::lines(values(difference)),
+    };
+    [format!("  {}", place(difference))]
+        .into_iter()
+        .chain(lines.into_iter().map(|line| format!("    {line}")))
 }
 
 /// At most `length` characters from `start` on, with `…` for what is left out.

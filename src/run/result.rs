@@ -39,7 +39,9 @@ pub(crate) fn case_result(
         .and_then(|answer| judge::checked(answer.outcome.output().ok()?).ok())
         .map(Raw::to_boxed);
     let seconds = answer.as_ref().and_then(|answer| Some(answer.time?.as_secs_f64()));
-    let (notes, stderr) = answer.map(|answer| (answer.notes, answer.stderr)).unzip();
+    let (notes, stderr, caveats, evidence) = answer
+        .map(|answer| (answer.notes, answer.stderr, answer.caveats, answer.evidence))
+        .unwrap_or_default();
     let is_full = detail != Detail::Brief;
     let described = Some(case).filter(|_| is_full || status != Status::Pass);
     CaseResult {
@@ -51,9 +53,11 @@ pub(crate) fn case_result(
         differences,
         unchecked,
         output,
-        stderr: stderr.filter(|_| status.fails_run() || status == Status::KnownFailure).unwrap_or_default(),
+        stderr: if status.fails_run() || status == Status::KnownFailure { stderr } else { Vec::new() },
         seconds,
-        notes: notes.unwrap_or_default(),
+        notes,
+        caveats,
+        evidence,
         // The place is marked here, and its text filled in where results are delivered one by one.
         quote: location.as_ref().map(|_| Quote::default()),
         digest: (detail == Detail::Identified).then(|| digest(case)).flatten(),

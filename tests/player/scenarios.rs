@@ -147,6 +147,7 @@ fn only_an_endpoint_said_to_be_unsupported_is_unsupported_and_only_until_a_crite
         ("sound", json!([start, check(1), call("resolve")])),
         ("failed", json!([start, check(2), call("resolve")])),
         ("omitted", json!([start, call("announce")])),
+        ("optional", json!([start, {"optional": true, "call": "${endpoints.resolve}"}, check(1)])),
         ("left out", json!([start, optional("resolve"), check(1)])),
         ("not left out silently", json!([start, optional("announce"), check(1)])),
     ];
@@ -158,6 +159,7 @@ fn only_an_endpoint_said_to_be_unsupported_is_unsupported_and_only_until_a_crite
         .assert("sound", "fail", "unsupported: no clusters")
         .assert("failed", "fail", "")
         .assert("omitted", "error", "no `announce` endpoint")
+        .assert("optional", "pass", "")
         .assert("left out", "pass", "")
         .assert("not left out silently", "error", "no `announce` endpoint");
 }
@@ -368,4 +370,7 @@ fn a_should_that_is_left_undone_is_a_warning() {
     let finished = project.vecrun(&["run", "suite:node-l2", "--filter", "BridgeIn-06"]);
     finished.assert(0, "warning: the refusal has no hint");
     assert!(!finished.stdout.contains("binding"), "{}", finished.stdout);
+    let report = project.run(&["suite:node-l2", "--filter", "BridgeIn-06"]);
+    let caveats = report.case("06")["caveats"].as_array().unwrap();
+    assert_eq!(caveats.iter().map(|caveat| &caveat["kind"]).collect::<Vec<_>>(), ["binding", "warning"]);
 }

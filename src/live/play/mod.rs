@@ -159,6 +159,10 @@ impl<'a> Play<'a> {
         }
         let judgements = self.judgements;
         match (self.act(&step.action, name.as_deref()), &common.warning) {
+            (Err(Stop::Unsupported(why)), _) if common.optional => {
+                self.caveat(CaveatKind::LeftOut, format!("a step was left out: {why}"));
+                return Ok(());
+            }
             (Err(stop), Some(warning)) if !stop.is_fatal() => {
                 self.caveat(CaveatKind::Warning, warning.clone())
             }

@@ -57,7 +57,7 @@ pub(in crate::live) fn answer(player: &ScenarioPlayer, scenario: &Scenario) -> T
         // These are the same in every run, and help only to understand a failure.
         CaveatKind::Binding | CaveatKind::SelfReported => has_failed.then(|| format!("binding: {text}")),
     });
-    let mut notes: Vec<_> = notes.collect();
+    let notes = notes.collect();
     let (mut output, mut evidence) = (json!({}), Vec::new());
     for (criterion, failure) in score.criteria {
         output[&criterion] = failure.as_ref().map_or(MET.into(), |failure| failure.stop.to_string()).into();
@@ -65,10 +65,7 @@ pub(in crate::live) fn answer(player: &ScenarioPlayer, scenario: &Scenario) -> T
             failure.map(|failure| Evidence { pointer: json::below("", &criterion), lines: failure.evidence }),
         );
     }
-    notes.extend(
-        evidence.into_iter().flat_map(|evidence| [evidence.pointer].into_iter().chain(evidence.lines)),
-    );
-    Ok(Answer { notes, ..Outcome::Output(output.to_string()).into() })
+    Ok(Answer { notes, caveats, evidence, ..Outcome::Output(output.to_string()).into() })
 }
 
 impl<'a> Play<'a> {

@@ -116,7 +116,7 @@ impl Cell {
             ("more", (left_out > 0).then(|| format!("and {left_out} more, which the JSON report lists"))),
             ("answer", result.output.as_deref().map(json_text)),
             ("unchecked", Some(lines(&result.unchecked.join("\n")))),
-            ("notes", Some(lines(&result.notes.join("\n")))),
+            ("notes", Some(lines(&remarks(result)))),
             ("stderr", Some(lines(&result.stderr.join("\n")))),
             ("rerun", result.rerun.as_deref().map(line)),
         ];
@@ -218,6 +218,15 @@ fn line(text: &str) -> String {
 
 fn lines(text: &str) -> String {
     text::window(text, 0, VALUE_CHARS).lines().map(printable).collect::<Vec<_>>().join("\n")
+}
+
+/// A result's notes, and then the evidence of each difference.
+fn remarks(result: &CaseResult) -> String {
+    let evidence = result
+        .evidence
+        .iter()
+        .map(|evidence| format!("{}\n  {}", evidence.pointer, evidence.lines.join("\n  ")));
+    result.notes.iter().cloned().chain(evidence).collect::<Vec<_>>().join("\n")
 }
 
 fn json_text(value: &RawValue) -> String {
