@@ -316,3 +316,69 @@ fn an_expectation_that_is_the_rest_of_the_case_is_refused() {
         .vecrun(&["fill", "a.json", "--in-place", "--impl-cmd", ECHO])
         .assert(1, "list the expected fields");
 }
+
+#[test]
+fn one_answer_is_written_as_one_value_and_tied_lists_change_together() {
+    let file = |case: &str| format!(r#"{{"cases": [{{"in": {{"a": [1], "b": 2}}{case}}}]}}"#);
+    let lists = |how: &str| {
+        format!("{{from = 'as', as = 'a', {how} = true}}, {{from = 'bs', as = 'b', {how} = true}}")
+    };
+    for how in ["any_of", "tied"] {
+        for fields in [format!("'a', 'b', {}", lists(how)), format!("{}, 'a', 'b'", lists(how))] {
+            let project = with_section(&format!("input = 'in'\nexpected = [{fields}]"));
+            assert_fills(&project, &[], file(""), file(r#", "a": [1], "b": 2"#));
+            let listed = file(r#", "as": [[0], [1]], "bs": [0, 2]"#);
+            assert_fills(&project, &[], &listed, &listed);
+            assert_fills(&project, &["--replace"], &listed, &listed);
+        }
+    }
+    let project = with_section(&format!("input = 'in'\nexpected = [{}]", lists("tied")));
+    let filled = file(r#", "as": [[1]], "bs": [2]"#);
+    assert_fills(&project, &[], file(""), &filled);
+    assert_fills(&project, &["--replace"], file(r#", "as": [[0], [1]], "bs": [0, 3]"#), &filled);
+}
+
+#[test]
+fn replace_keeps_what_the_rules_accept() {
+    let project = with_section(
+        "input = 'in'\nexpected = 'out'\nrules = [{at = '/h', rule = 'hex'}, {at = '/*', rule = 'any_order'}]",
+    );
+    let file = |out: &str| {
+        format!(r#"{{"cases": [{{"in": {{"h": "ab", "l": [1, 2], "m": [1, 2, 3]}}, "out": {out}}}]}}"#)
+    };
+    assert_fills(
+        &project,
+        &["--replace"],
+        file(r#"{"h": "AB", "l": [2, 1], "m": [3, 0, 1]}"#),
+        file(r#"{"h": "AB", "l": [2, 1], "m": [1, 2, 3]}"#),
+    );
+}
+
+#[test]
+fn a_large_file_is_filled_in_batches_and_one_fault_writes_nothing() {
+    let file = |case: &dyn Fn(usize) -> String| nps(&(0..2500).map(case).collect::<Vec<_>>().join(",\n"));
+    let whole = |n: usize| format!(r#"{{"id": "{n}", "input": [{n}], "expected": [{n}]}}"#);
+    let lacking =
+        |n: usize| if n % 100 == 23 { format!(r#"{{"id": "{n}", "input": [{n}]}}"#) } else { whole(n) };
+    let project = project();
+    assert_fills(&project, &[], file(&lacking), file(&whole));
+    let faulty = file(&|n| if n == 2499 { r#"{"id": "x"}"#.to_owned() } else { lacking(n) });
+    project.write("a.json", &faulty);
+    project.vecrun(&["fill", "a.json", "--in-place", "--impl-cmd", ECHO]).assert(1, "nothing was written");
+    assert_eq!(project.read("a.json"), faulty);
+}
+
+#[test]
+fn a_file_that_changed_meanwhile_or_is_read_only_is_left_and_so_are_the_others() {
+    let (lacking, edited) = (nps(r#"{"id": "a", "input": 1}"#), nps(r#"{"id": "b", "input": 1}"#));
+    let project = project().with("a.json", &lacking).with("b.json", &lacking).with("edited", &edited);
+    let fill = |adapter| project.vecrun(&["fill", "a.json", "b.json", "--in-place", "--impl-cmd", adapter]);
+    fill("cp edited a.json; sh echo.sh").assert(1, "a.json was changed").assert(1, "nothing was written");
+    assert_eq!([project.read("a.json"), project.read("b.json")], [edited.clone(), lacking.clone()]);
+
+    let mut permissions = std::fs::metadata(project.path("b.json")).unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(project.path("b.json"), permissions).unwrap();
+    fill(ECHO).assert(1, "b.json is read-only");
+    assert_eq!([project.read("a.json"), project.read("b.json")], [edited, lacking]);
+}

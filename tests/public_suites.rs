@@ -194,6 +194,162 @@ fn wpt_url() {
 }
 
 #[test]
+fn jcs() {
+    let names = ["french", "structures", "weird"];
+    let project = names.iter().fold(project(&[]), |project, name| {
+        let project = project.with(&format!("vectors/input/{name}.json"), format!("[ \"{name}\", 1.0 ]\n"));
+        project.with(&format!("vectors/output/{name}.json"), format!("[\"{name}\",1]"))
+    });
+    let exchange = |name| {
+        let [input, right, wrong] =
+            [format!("[ \"{name}\", 1.0 ]\n"), format!("[\"{name}\",1]"), format!("[\"{name}\",1.0]")];
+        ("canonicalise", json!(input), json!([right]), json!([wrong]))
+    };
+    check(&project, &names.map(exchange));
+}
+
+#[test]
+fn nist_acvp() {
+    let file = |group: Value| {
+        json!({"vsId": 1, "algorithm": "ML-KEM", "mode": "keyGen", "testGroups": [group]}).to_string()
+    };
+    let prompt = file(
+        json!({"tgId": 1, "testType": "AFT", "parameterSet": "P", "tests": [{"tcId": 1, "d": "0A", "z": "0B"}]}),
+    );
+    let expected = file(json!({"tgId": 1, "tests": [{"tcId": 1, "ek": "0C", "dk": "0D"}]}));
+    check(
+        &project(&[("prompt.json", &prompt), ("expectedResults.json", &expected)]),
+        &[(
+            "ml-kem-keygen",
+            json!({"parameterSet": "P", "d": "0A", "z": "0B"}),
+            json!([{"ek": "0c", "dk": "0D"}]),
+            json!([{"ek": "0c"}, {"ek": "0d", "dk": "0c"}]),
+        )],
+    );
+}
+
+#[test]
+fn toml_test() {
+    let table = |float: &str, integer: &str, time: &str| {
+        let tagged = |kind: &str, value: &str| json!({"type": kind, "value": value});
+        json!({"f": [tagged("float", float)], "i": tagged("integer", integer), "t": tagged("time-local", time)})
+    };
+    let output = |float, integer, time| json!({"value": table(float, integer, time)});
+    let project = project(&[
+        ("files-toml-1.0.0", "invalid/a.toml\nvalid/a.json\nvalid/a.toml\n"),
+        ("files-toml-1.1.0", "invalid/newer.toml\n"),
+        ("invalid/newer.toml", "b"),
+        ("valid/a.toml", "\u{feff}"),
+        ("valid/a.json", &table("0.1", "1", "10:00:00.500").to_string()),
+    ])
+    .with("vectors/invalid/a.toml", [0xff]);
+    check(
+        &project,
+        &[
+            ("decode-toml", json!({"toml_hex": "ff"}), json!([{"error": true}]), json!([{"value": {}}])),
+            (
+                "decode-toml",
+                json!({"toml_hex": "efbbbf"}),
+                json!([output("1.00000000000000001e-1", "1", "10:00:00.5")]),
+                json!([
+                    output("0.1000001", "1", "10:00:00.5"),
+                    output("0.1", "1.0", "10:00:00.5"),
+                    output("0.1", "1", "10:00:00")
+                ]),
+            ),
+        ],
+    );
+    let newer =
+        |name| format!("[layouts.{name}]\nextends = 'toml-test-{name}'\nread.list = 'files-toml-1.1.0'\n");
+    project.write("runner.toml", newer("valid") + &newer("invalid"));
+    check(&project, &[("decode-toml", json!({"toml_hex": "62"}), json!([{"error": true}]), json!([]))]);
+}
+
+#[test]
+#[cfg(feature = "formats")]
+fn bip_340() {
+    let file = "index,secret key,public key,aux_rand,message,signature,verification result,comment\r\n\
+                0,01,0A,00,,0B,TRUE,\r\n1,,0A,,00,0C,FALSE,why\r\n";
+    let (valid, invalid) = (json!([{"valid": true}]), json!([{"valid": false}]));
+    check(
+        &project(&[("any.csv", file)]),
+        &[
+            (
+                "schnorr-verify",
+                json!({"public_key": "0A", "message": "", "signature": "0B"}),
+                valid.clone(),
+                invalid.clone(),
+            ),
+            (
+                "schnorr-sign",
+                json!({"secret_key": "01", "aux_rand": "00", "message": ""}),
+                json!([{"public_key": "0a", "signature": "0b"}]),
+                json!([{"public_key": "0a", "signature": "0c"}, {"signature": "0b"}]),
+            ),
+            (
+                "schnorr-verify",
+                json!({"public_key": "0A", "message": "00", "signature": "0C"}),
+                invalid,
+                valid,
+            ),
+        ],
+    );
+}
+
+#[test]
+#[cfg(feature = "formats")]
+fn nist_cavp() {
+    let file = "[L = 1]\n\nLen = 0\nMsg = 00\nMD = 0a\n";
+    let exchange =
+        |operation| (operation, json!({"Len": 0, "Msg": "00"}), json!([{"MD": "0A"}]), json!([{"MD": "a"}]));
+    check(
+        &project(&[("SHA3_512LongMsg.rsp", file), ("SHA512_256ShortMsg.rsp", file)]),
+        &["sha3-512", "sha-512-256"].map(exchange),
+    );
+    project(&[("MD5ShortMsg.rsp", file)]).vecrun(&["list"]).assert(1, "no layout claims this file");
+}
+
+#[test]
+#[cfg(feature = "formats")]
+fn open_location_code() {
+    let area = |north: f64| json!({"length": 6, "latLo": 1, "lngLo": 2, "latHi": north, "lngHi": 4});
+    let near = |code: &str| json!({"code": code, "lat": 1, "lng": 2});
+    check(
+        &project(&[
+            ("decoding.csv", "# comment\n7FG49Q00+,6,1,2,3,4\n"),
+            ("shortCodeTests.csv", "9C3W9QCJ+2VX,1,2,+2VX,S\nA,1,2,B,R\n"),
+        ]),
+        &[
+            (
+                "olc-decode",
+                json!({"code": "7FG49Q00+"}),
+                json!([area(3.000_000_000_01)]),
+                json!([area(3.000_000_001)]),
+            ),
+            ("olc-shorten", near("9C3W9QCJ+2VX"), json!([{"code": "+2VX"}]), json!([{"code": "+2vx"}])),
+            ("olc-recover", near("B"), json!([{"code": "A"}]), json!([{"code": "B"}])),
+        ],
+    );
+    let (code, integers) = (json!([{"code": "7FG49Q00+"}]), |lat: u8| json!({"latInt": lat, "lngInt": 4}));
+    check(
+        &project(&[("encoding.csv", "1,2,3,4,6,7FG49Q00+\n")]),
+        &[
+            ("olc-encode", json!({"lat": 1, "lng": 2, "length": 6}), code.clone(), json!([{"code": ""}])),
+            ("olc-encode-integers", json!({"latInt": 3, "lngInt": 4, "length": 6}), code, json!([{}])),
+            (
+                "olc-to-integers",
+                json!({"lat": 1, "lng": 2}),
+                json!([integers(3), integers(2)]),
+                json!([integers(1)]),
+            ),
+        ],
+    );
+    project(&[("decoding.csv", "QQ==,1,2,3,4,5\n")])
+        .vecrun(&["list"])
+        .assert(1, "no layout claims this file");
+}
+
+#[test]
 fn files_that_only_look_alike_are_not_claimed() {
     for file in [
         json!({"empty": {"in": "", "out": ""}}),

@@ -3,8 +3,13 @@ import { serve } from "./loop.js";
 
 await serve({
   "parse-url"({ input, base }) {
-    const url = URL.parse(input, base ?? undefined);
-    if (url === null) return { failure: true };
+    let url;
+    try {
+      url = new URL(input, base ?? undefined);
+    } catch (error) {
+      if (error instanceof TypeError) return { failure: true };
+      throw error;
+    }
     const { href, origin, protocol, username, password, host, hostname, port, pathname, search, hash } = url;
     const parts = {
       href,

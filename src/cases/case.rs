@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     base::{FileError, Location, text::did_you_mean},
-    json::{Problem, Span},
+    json::{Problem, Raw, Span},
     model::endings,
 };
 
@@ -29,6 +29,9 @@ pub(crate) struct Slot<'p> {
 pub(crate) enum Content<'p> {
     InFile(Place<'p>),
     Saved(Box<SavedCase<'p>>),
+    /// The case at a place, with this text instead of the file's.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `fill` revises cases"))]
+    Revised(Box<(Place<'p>, String)>),
     /// An error, which is reported as a case so that it fails the run.
     Broken(Box<FileError>, Extent),
 }
@@ -51,6 +54,7 @@ pub(crate) enum Extent {
 }
 
 /// Where a case is and how to read it. It is parsed only when it runs.
+#[derive(Clone)]
 pub(crate) struct Place<'p> {
     pub section: &'p Section,
     pub operation: Arc<str>,
@@ -75,6 +79,7 @@ impl<'a> Case<'a> {
     pub fn operation(self) -> Option<&'a str> {
         match &self.slot.content {
             Content::InFile(place) => Some(&place.operation),
+            Content::Revised(revised) => Some(&revised.0.operation),
             Content::Saved(saved) => Some(&saved.operation),
             Content::Broken(..) => None,
         }
@@ -92,15 +97,20 @@ impl<'a> Case<'a> {
 
     /// Where the case is, and its view of the file, unless it is broken or saved.
     pub fn place(self) -> Option<(&'a Place<'a>, Scope<'a>)> {
-        let (Content::InFile(place), Some(document)) = (&self.slot.content, &self.file.document) else {
-            return None;
+        let document = self.file.document.as_ref()?;
+        let (place, text) = match &self.slot.content {
+            Content::InFile(place) => (place, document.value(place.span)),
+            Content::Revised(revised) => (&revised.0, Raw::trusted(&revised.1)),
+            Content::Saved(_) | Content::Broken(..) => return None,
         };
-        Some((place, Scope::new(document, &place.ancestors, document.value(place.span))))
+        Some((place, Scope::new(document, &place.ancestors, text)))
     }
 
     pub fn resolve(self) -> Result<Resolved<'a>, NoRequest> {
         let (place, scope) = match &self.slot.content {
-            Content::InFile(_) => self.place().expect("a file with cases has a document"),
+            Content::InFile(_) | Content::Revised(_) => {
+                self.place().expect("a file with cases has a document")
+            }
             Content::Saved(saved) => return Ok(saved.resolved()),
             Content::Broken(error, _) => return Err(NoRequest::Broken(vec![FileError::clone(error)])),
         };
@@ -137,7 +147,9 @@ impl<'a> Case<'a> {
         match &self.slot.content {
             Content::Broken(error, _) => error.location.clone(),
             Content::Saved(saved) => saved.location.clone(),
-            Content::InFile(_) => self.place().and_then(|(_, scope)| scope.document.location(scope.case)),
+            Content::InFile(_) | Content::Revised(_) => {
+                self.place().and_then(|(_, scope)| scope.document.location(scope.case))
+            }
         }
     }
 

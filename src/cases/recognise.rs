@@ -7,7 +7,7 @@ use std::{
 
 use serde::Deserialize;
 
-use super::layout::{Layout, OperationName, values_at, written};
+use super::layout::{Layout, OperationName, compile_all, values_at, written};
 use crate::{
     base::{FileError, files::glob_matches},
     json::{self, Document, Raw},
@@ -38,7 +38,9 @@ impl Layouts {
         of_suites: impl Iterator<Item = &'static str>,
     ) -> Result<Self, String> {
         let of_suites = std::iter::once(OWN_FORMAT).chain(of_suites).map(|text| (text, OnceLock::new()));
-        Ok(Self { configured: compile(configured)?, of_suites: of_suites.collect() })
+        let of_suites: Vec<_> = of_suites.collect();
+        let built_in = || of_suites.iter().rev().flat_map(|(text, _)| written_in(text)).flatten().collect();
+        Ok(Self { configured: compile_all(&configured, built_in)?, of_suites })
     }
 
     /// Whether a section of a suite's layout names `operation`.
@@ -110,7 +112,9 @@ impl Layouts {
         mut claims: impl FnMut(&Layout) -> bool,
     ) -> Result<Option<&Layout>, String> {
         let mut claims = |layout: &&Layout| may_claim(layout, source) && claims(layout);
-        let mut configured = self.configured.iter().filter(&mut claims);
+        let claimants: Vec<_> = self.configured.iter().filter(&mut claims).collect();
+        let is_extended = |layout: &Layout| claimants.iter().any(|other| other.bases.contains(&layout.name));
+        let mut configured = claimants.iter().copied().filter(|layout| !is_extended(layout));
         match (configured.next(), configured.next()) {
             (Some(first), Some(second)) => {
                 return Err(format!(
@@ -160,9 +164,11 @@ impl Readers for Layouts {
 }
 
 fn compiled<'a>((text, compiled): &'a (&'static str, OnceLock<Compiled>)) -> &'a Compiled {
-    compiled.get_or_init(|| {
-        compile(toml::from_str::<SuiteDocument>(text).map_err(|error| error.to_string())?.layouts)
-    })
+    compiled.get_or_init(|| compile_all(&written_in(text)?, BTreeMap::new))
+}
+
+fn written_in(text: &str) -> Result<BTreeMap<String, written::Layout>, String> {
+    toml::from_str(text).map(|SuiteDocument { layouts }| layouts).map_err(|error| error.to_string())
 }
 
 /// Whether the names of a source's files suit a layout.
@@ -180,11 +186,4 @@ fn meets(layout: &Layout, document: &Document) -> bool {
 /// Whether `value` is what the JSON text `wanted` says, if anything.
 pub(super) fn holds(value: Raw<'_>, wanted: Option<&str>) -> bool {
     wanted.is_none_or(|wanted| value.check().is_ok() && json::equal(Raw::trusted(wanted), value))
-}
-
-fn compile(layouts: BTreeMap<String, written::Layout>) -> Compiled {
-    let compile = |(name, layout): (String, _)| {
-        Layout::compile(name.clone(), layout).map_err(|error| format!("layout `{name}`: {error}"))
-    };
-    layouts.into_iter().map(compile).collect()
 }

@@ -1,12 +1,15 @@
 //! `vecrun fill`.
 
 use std::{
-    io::{self, Write},
-    path::PathBuf,
+    fs::File,
+    io::{self, BufRead, BufReader, Write},
+    path::{Path, PathBuf},
     process::ExitCode,
+    sync::{Mutex, PoisonError},
 };
 
 use clap::Args;
+use sha2::{Digest, Sha256};
 
 use super::{
     Context, Failure,
@@ -14,7 +17,7 @@ use super::{
     complain, exit_status, output,
 };
 use crate::{
-    authoring::fill::{Filled, Options, fill},
+    authoring::fill::{self, Content, Options, fill},
     base::{
         interrupt, parallel,
         text::{counted, printable},
@@ -69,17 +72,28 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
     }
 
     interrupt::listen();
+    let options = Options { replace: *replace, complete: *complete };
     let (mut finished, mut faults) = (Vec::new(), Vec::new());
     for source in project.find(paths) {
         let contents = source
             .read()
             .map_err(|cause| Failure::Failed(format!("{}: {cause}", source.file.path.display())))?;
-        let bytes = contents[0].clone().unwrap_or_default();
-        let file = VectorFile::from_contents(&project.layouts, &source, contents, Hashing::Skip);
-        match fill(&project, &tested, &file, bytes, Options { replace: *replace, complete: *complete }) {
-            Ok(filled) if filled.cases == 0 && out.is_none() => {}
-            Ok(filled) => finished.push((out.clone().unwrap_or(file.path), filled)),
-            Err(found) => faults.extend(found),
+        let mut content = Content::like(contents[0].as_deref().unwrap_or_default());
+        let mut file = VectorFile::from_contents(&project.layouts, &source, contents, Hashing::Record);
+        match (fill(&project, &tested, &file, options, &mut content), out) {
+            (Ok(0), None) => {}
+            (Ok(cases), Some(out)) => {
+                if cases == 0 {
+                    let refuse = |why| Failure::Failed(format!("{}: {why}", file.path.display()));
+                    fill::copy(&file, &mut content).map_err(refuse)?;
+                }
+                finished.push(Filled { path: out.clone(), replaces: None, content: content.into(), cases });
+            }
+            (Ok(cases), None) => {
+                let replaces = Some(file.hashes.swap_remove(0).1);
+                finished.push(Filled { path: file.path, replaces, content: content.into(), cases });
+            }
+            (Err(found), _) => faults.extend(found),
         }
     }
     if !faults.is_empty() {
@@ -88,6 +102,10 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
     }
 
     tested.finish().map_err(|fault| Failure::Failed(format!("{fault}\nnothing was written")))?;
+    let obstacles: Vec<_> = finished.iter().filter_map(|filled| filled.obstacle()).collect();
+    if !obstacles.is_empty() {
+        return Err(Failure::Failed(format!("{}\nnothing was written", obstacles.join("\n"))));
+    }
 
     // Standard error, since the file may be going to standard output.
     let say = |line: &str| drop(writeln!(io::stderr(), "{}", printable(line)));
@@ -95,11 +113,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
         say("nothing is missing");
     }
     let mut is_whole = true;
-    let write = |(path, filled): &(PathBuf, Filled)| {
-        output::write(Some(path), |out| out.write_all(&filled.bytes))?;
-        Ok(format!("{}: filled {}", path.display(), counted(filled.cases, "case")))
-    };
-    parallel::in_order(&finished, WRITERS, write, |written| match written {
+    parallel::in_order(&finished, WRITERS, Filled::write, |written| match written {
         Ok(line) => say(&line),
         Err(Failure::Failed(message) | Failure::Usage(message)) => {
             complain(&message);
@@ -107,6 +121,53 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
         }
     });
     Ok(exit_status(is_whole))
+}
+
+/// A file that is ready to be written.
+struct Filled {
+    path: PathBuf,
+    /// The SHA-256 of the file that was filled, if that is the one to be replaced.
+    replaces: Option<String>,
+    content: Mutex<Content>,
+    cases: usize,
+}
+
+impl Filled {
+    /// Why writing would lose something, if it would.
+    fn obstacle(&self) -> Option<String> {
+        let (read, path) = (self.replaces.as_ref()?, &self.path);
+        // Replacing a file needs no right to write to it, so that right is tried here.
+        let may_write = || File::options().append(true).open(path).is_ok();
+        let why = match path.metadata() {
+            Ok(metadata) if !metadata.is_file() => "is not a regular file; give --out",
+            Ok(metadata) if metadata.permissions().readonly() || !may_write() => {
+                "is read-only; make it writable, or give --out"
+            }
+            Ok(_) if sha256(path).is_ok_and(|now| now == *read) => return None,
+            _ => "was changed or removed while it was being filled; run `fill` again",
+        };
+        Some(format!("{} {why}", path.display()))
+    }
+
+    /// Returns the line that says so.
+    fn write(&self) -> Result<String, Failure> {
+        output::write(Some(&self.path), |out| {
+            self.content.lock().unwrap_or_else(PoisonError::into_inner).copy_to(out)?;
+            // Once more, as writing this and the other files took time.
+            self.obstacle().map_or(Ok(()), |obstacle| Err(io::Error::other(obstacle)))
+        })?;
+        Ok(format!("{}: filled {}", self.path.display(), counted(self.cases, "case")))
+    }
+}
+
+fn sha256(path: &Path) -> io::Result<String> {
+    let (mut file, mut digest) = (BufReader::with_capacity(1 << 16, File::open(path)?), Sha256::new());
+    while let chunk @ [_, ..] = file.fill_buf()? {
+        digest.update(chunk);
+        let length = chunk.len();
+        file.consume(length);
+    }
+    Ok(hex::encode(digest.finalize()))
 }
 
 /// The one implementation chosen, or else the reference.

@@ -132,6 +132,10 @@ pub(crate) enum RuleKind {
     DateTime,
     /// Strings that hold the same JSON value.
     JsonText,
+    /// Strings with the same Unicode normalisation form C.
+    Nfc,
+    /// Strings with the same Unicode normalisation form KC.
+    Nfkc,
 }
 
 impl Rule {

@@ -254,3 +254,38 @@ fn an_unclaimed_field_is_reported_once_with_a_count() {
         }
     }
 }
+
+#[test]
+fn a_layout_extends_a_built_in_one_or_another_of_the_project() {
+    let file = json!({"name": "other", "vectors": [{"id": "a", "input": "A", "expected": "a", "kind": "k", "ticket": 1}]});
+    let project = echo_project().with("v.json", file.to_string()).with("w.json", file.to_string());
+    let statuses = |config: &str| {
+        project.write("runner.toml", format!("paths = ['v.json', 'w.json']\n{config}"));
+        project.run(&ECHO).statuses().join(" ")
+    };
+    assert_eq!(statuses(""), "error error");
+    let own = "[layouts.nps]\nextends = 'nps'\nsections = [{commentary = ['ticket'], operation = 'echo'}]\n";
+    assert_eq!(statuses(own), "fail fail");
+    let hex = "[layouts.hex]\nextends = 'nps'\nfiles = ['w.json']\n\
+               sections = [{cases = '/vectors/*', rules = [{at = '', rule = 'hex'}]}]\n";
+    assert_eq!(statuses(&format!("{own}{hex}")), "fail pass");
+}
+
+#[test]
+fn a_base_needs_no_conditions_and_extending_it_must_make_sense() {
+    let base = "[layouts.base]\nsections = [{cases = '/a/*', input = 'in', expected = 'out'}]\n";
+    let case = json!([{"in": 1, "out": 1}]);
+    let project = echo_project().with("v.json", json!({"a": case, "b": case}).to_string());
+    let run = |own: &str| {
+        project.write("runner.toml", format!("{base}[layouts.own]\nfiles = ['v.json']\n{own}"));
+        project.vecrun(&["run", "v.json", ECHO[0], ECHO[1]])
+    };
+    let added = "{cases = '/b/*', operation = 'echo', input = 'in', expected = 'out'}";
+    run(&format!("extends = 'base'\nsections = [{{operation = 'echo'}}, {added}]")).assert(0, "2 pass");
+    run("extends = 'base'").assert(2, "give one of `operation`");
+    run("extends = 'base'\nsections = [{cases = '/c/*', operation = 'echo'}]")
+        .assert(2, "none that it inherits");
+    run("extends = 'base'\n[layouts.a]\nextends = 'bsae'").assert(2, "did you mean `base`");
+    run("extends = 'base'\n[layouts.a]\nextends = 'b'\n[layouts.b]\nextends = 'a'").assert(2, "in a circle");
+    run("sections = []").assert(2, "layout `base`: it needs `has`");
+}

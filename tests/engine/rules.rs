@@ -186,6 +186,13 @@ fn json_in_a_string_is_compared_as_an_output_is() {
 }
 
 #[test]
+fn unicode_is_normalised_only_as_far_as_asked() {
+    let (composed, ligature) = (("\u{e9}", "e\u{301}"), ("\u{fb01}", "fi"));
+    check_strings("{at = '', rule = 'nfc'}", &[composed], &[ligature, ("\u{e9}", "e"), ("a", "A")]);
+    check_strings("{at = '', rule = 'nfkc'}", &[composed, ligature], &[("\u{e9}", "e"), ("a", "\u{430}")]);
+}
+
+#[test]
 fn the_expected_sibling_chooses_the_rule() {
     let typed = |kind: &str, value: &str| json!({"t": [{"type": kind, "value": value}]}).to_string();
     check(

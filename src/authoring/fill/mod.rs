@@ -3,27 +3,24 @@
 //! What one case expects may be input to another, or to itself, so this goes in rounds. Each asks the
 //! questions of the latest text, and splices the answers into the author's own, until nothing changes.
 
+mod content;
+mod rounds;
 mod slots;
 mod splice;
 mod style;
 mod wanted;
 
-use std::collections::HashMap;
-
+pub(crate) use self::content::Content;
 use self::wanted::{Draft, FieldUsage, Writes};
 use super::CaseError;
 use crate::{
     base::{parallel, text::excerpt},
-    cases::{Case, Hashing, NoRequest, VectorFile},
-    judge,
+    cases::{Case, NoRequest, VectorFile, resolve},
+    json::Raw,
+    judge::{self, Signatures, compare},
     model::{Answer, Outcome, Request, Status},
     run::{self, ImplementationUnderTest, Project, ask},
 };
-
-/// The longest chain of expectations that are input to one another.
-const MOST_ROUNDS: usize = 32;
-/// Cases whose requests are in memory at once.
-const BATCH: usize = 4096;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Options {
@@ -31,13 +28,6 @@ pub(crate) struct Options {
     pub replace: bool,
     /// Add even what subset comparison lets a case leave out.
     pub complete: bool,
-}
-
-pub(crate) struct Filled {
-    /// The whole file, in its own encoding.
-    pub bytes: Vec<u8>,
-    /// How many cases got new values.
-    pub cases: usize,
 }
 
 /// What has become of one case so far.
@@ -50,58 +40,29 @@ struct Progress {
     has_changed: bool,
 }
 
-/// Fills `file`, whose content is `bytes`. Every case that gets new values passes with them.
+impl Progress {
+    fn splices(&self) -> impl Iterator<Item = &splice::Splice> {
+        self.writes.values().flatten()
+    }
+}
+
+/// Fills `file` into `content`, and returns how many cases got new values. Each of those passes with them.
+/// If there are none, `content` stays empty.
 pub(crate) fn fill(
     project: &Project,
     tested: &ImplementationUnderTest,
     file: &VectorFile<'_>,
-    bytes: Vec<u8>,
     options: Options,
-) -> Result<Filled, Vec<CaseError>> {
-    let originals: Vec<_> = file.cases().collect();
-    let filler = Filler { project, tested, usage: FieldUsage::of(&originals), options };
-    let mut progress: Vec<_> = originals.iter().map(|_| Progress::default()).collect();
-    let mut latest: Option<VectorFile<'_>> = None;
-    let mut changed = None;
-    for _ in 0..MOST_ROUNDS {
-        let current = latest.as_ref().unwrap_or(file);
-        let by_name: HashMap<_, _> = current.cases().map(|case| (case.name(), case)).collect();
-        let mut faults = Vec::new();
-        for (originals, progress) in originals.chunks(BATCH).zip(progress.chunks_mut(BATCH)) {
-            let pair = |original: &Case<'_>| by_name.get(original.name()).copied();
-            let cases: Vec<_> = originals
-                .iter()
-                .map(|original| Versions { original: *original, current: pair(original) })
-                .collect();
-            filler.advance(&cases, progress, &mut faults);
-        }
-        changed = progress.iter().position(|case| case.has_changed);
-        let Some(document) = file.document.as_ref().filter(|_| changed.is_some()) else {
-            let filled = originals.iter().zip(&progress).filter(|(_, case)| !case.writes.is_empty());
-            faults.extend(filled.clone().flat_map(|(case, _)| unread_members(project, *case)));
-            if !faults.is_empty() {
-                return Err(faults);
-            }
-            let text = latest
-                .as_ref()
-                .and_then(|latest| latest.document.as_ref())
-                .map(|document| document.written());
-            let cases = filled.count();
-            return Ok(Filled { bytes: text.map(|text| encode_like(&bytes, text)).unwrap_or(bytes), cases });
-        };
-        let text = splice::apply(document, progress.iter().flat_map(|case| case.writes.values().flatten()));
-        let refuse =
-            |why: &str| Vec::from_iter(changed.map(|at| CaseError::of_case(originals[at], why.to_owned())));
-        let text = file.text_for(text).map_err(refuse)?;
-        let (label, path) = (file.label.clone(), file.path.clone());
-        latest =
-            Some(VectorFile::from_bytes(&project.layouts, label, path, text.into_bytes(), Hashing::Skip));
-    }
-    let message = format!(
-        "this expectation is also input, and still changes after {MOST_ROUNDS} rounds; if the implementation \
-         signs with random nonces, give `--random-signatures`"
-    );
-    Err(changed.map(|position| CaseError::of_case(originals[position], message)).into_iter().collect())
+    content: &mut Content,
+) -> Result<usize, Vec<CaseError>> {
+    let cases: Vec<_> = file.cases().collect();
+    Filler { project, tested, usage: FieldUsage::of(&cases), options }.fill(file, &cases, content)
+}
+
+/// Writes `file` as it is, if it is one that could have been filled.
+pub(crate) fn copy(file: &VectorFile<'_>, content: &mut Content) -> Result<(), &'static str> {
+    let json = file.document.as_ref().map(|document| document.text().to_owned());
+    file.text_for(json.unwrap_or_default()).map(|text| content.push(&text))
 }
 
 /// With one of these, the answer is to another question than the author meant.
@@ -111,18 +72,12 @@ fn unread_members(project: &Project, case: Case<'_>) -> Vec<CaseError> {
     problems.iter().map(|problem| CaseError::new(case, case.error_at(problem))).collect()
 }
 
-/// `text` in the encoding of `original`, and with its byte order mark.
-fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
-    let (encoding, mark) = encoding_rs::Encoding::for_bom(original).unwrap_or((encoding_rs::UTF_8, 0));
-    let mut bytes = original[..mark].to_vec();
-    if encoding == encoding_rs::UTF_8 {
-        bytes.extend_from_slice(text.as_bytes());
-    } else {
-        // encoding_rs reads UTF-16 but does not write it.
-        let order = if encoding == encoding_rs::UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
-        bytes.extend(text.encode_utf16().flat_map(order));
-    }
-    bytes
+/// Where `output` differs from what the author wrote, if rules make that another matter than equality.
+fn wrong_places(original: Case<'_>, output: Raw<'_>) -> Option<Vec<String>> {
+    let resolved = original.resolve().ok()?;
+    let expectation = resolved.expectation.ok().filter(|expected| !expected.comparison.rules.is_empty())?;
+    let differences = compare::answer(&resolved.request, &expectation, output, &[], Signatures::Fixed);
+    Some(differences.into_iter().map(|difference| difference.pointer).collect())
 }
 
 /// One case in the author's text, which says what is missing, and in the latest, which says what to ask.
@@ -189,7 +144,15 @@ impl Filler<'_> {
     fn draft<'a>(&self, original: Case<'a>) -> Option<Draft<'a, '_>> {
         let (place, scope) = original.place()?;
         scope.checked_fields().ok()?;
-        Some(Draft { scope, section: place.section, usage: &self.usage, options: self.options })
+        let is_subset = resolve::comparison(&scope, place.section).ok()?.is_subset();
+        Some(Draft {
+            scope,
+            section: place.section,
+            usage: &self.usage,
+            options: self.options,
+            is_subset,
+            wrong: None,
+        })
     }
 
     /// What to ask for a case, if there is reason to.
@@ -233,7 +196,7 @@ impl Filler<'_> {
         question: &Question<'_>,
         progress: &Progress,
     ) -> (Option<Writes>, Option<String>) {
-        let (Some((_, answer)), Some(draft)) = (&progress.asked, self.draft(original)) else {
+        let (Some((_, answer)), Some(mut draft)) = (&progress.asked, self.draft(original)) else {
             return (None, None);
         };
         let output = match &answer.outcome {
@@ -264,7 +227,11 @@ impl Filler<'_> {
                 resolved.expectation.is_ok_and(|expectation| !expectation.alternatives.is_empty())
             })
         };
-        let is_left = !draft.section.also_accept.is_empty()
+        if self.options.replace && !differences.is_empty() {
+            draft.wrong = wrong_places(original, output);
+        }
+        let is_left = (!draft.section.also_accept.is_empty()
+            || draft.section.expected.iter().any(|field| field.tied))
             && (differences.is_empty() || !self.options.replace)
             && has_choice();
         let writes = if is_left {

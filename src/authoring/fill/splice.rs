@@ -5,7 +5,7 @@ use std::{borrow::Cow, ops::Range};
 use indexmap::IndexMap;
 
 use super::style::{Style, indentation, is_flat_list, is_spread};
-use crate::json::{self, Child, Document, Kind, Raw, Span, Tree};
+use crate::json::{self, Child, Kind, Raw, Span, Tree};
 
 /// A member's name or an item's position. It decides whether a new container is an object or an array.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -25,17 +25,24 @@ pub(super) struct Splice {
 
 type Patch = (Range<usize>, String);
 
-/// The document's text with the splices made. Of several for one place, the first holds.
-pub(super) fn apply<'s>(document: &Document, splices: impl Iterator<Item = &'s Splice>) -> String {
+/// A part of the document's text, with the splices made, which must all lie in it. Of several for one
+/// place, the first holds.
+pub(super) fn apply<'s>(
+    style: &Style<'_>,
+    part: Range<usize>,
+    splices: impl Iterator<Item = &'s Splice>,
+) -> String {
+    let document = style.document;
     let mut by_parent = IndexMap::<_, Vec<_>>::new();
     splices.for_each(|splice| by_parent.entry(splice.parent).or_default().push(splice));
-    let style = Style::of(document);
     let mut patches = Vec::new();
     for (parent, splices) in by_parent {
-        patch_container(&style, document.value(parent), &splices, &mut patches);
+        patch_container(style, document.value(parent), &splices, &mut patches);
     }
     patches.sort_by_key(|(range, _)| range.start);
-    let (text, mut out, mut copied) = (document.text(), String::new(), 0);
+    let added: usize = patches.iter().map(|(_, replacement)| replacement.len()).sum();
+    let (text, mut out, mut copied) =
+        (document.text(), String::with_capacity(part.len() + added), part.start);
     for (range, replacement) in patches {
         // What lies inside a value that was replaced is gone with it.
         if range.start >= copied {
@@ -43,7 +50,7 @@ pub(super) fn apply<'s>(document: &Document, splices: impl Iterator<Item = &'s S
             copied = range.end;
         }
     }
-    out + &text[copied..]
+    out + &text[copied..part.end]
 }
 
 fn patch_container<'a>(style: &Style<'a>, parent: Raw<'a>, splices: &[&Splice], patches: &mut Vec<Patch>) {

@@ -102,6 +102,10 @@ pub(super) struct Draft<'a, 'c> {
     pub section: &'a Section,
     pub usage: &'c FieldUsage,
     pub options: Options,
+    pub is_subset: bool,
+    /// Where the layout has rules: the places at which the answer differs from what the author wrote.
+    /// Elsewhere an unequal value is near enough, and stays.
+    pub wrong: Option<Vec<String>>,
 }
 
 impl<'a> Draft<'a, '_> {
@@ -128,7 +132,7 @@ impl<'a> Draft<'a, '_> {
     /// An earlier write stays unless it differs, or a random signature would be written anew for ever.
     pub fn writes(&self, output: Raw<'_>, differences: &[Difference], earlier: &Writes) -> Writes {
         let fields = &self.section.expected;
-        let is_subset = self.section.comparison.is_subset() && !self.options.complete;
+        let is_subset = self.is_subset && !self.options.complete;
         let mut writes = Writes::new();
         for (position, field) in fields.iter().enumerate() {
             // Of several fields for one place, the last that is written counts.
@@ -154,9 +158,10 @@ impl<'a> Draft<'a, '_> {
             let keeps_default = !self.options.replace
                 && rivals(&fields[..position]).any(|shared| matches!(shared.source, Source::Implied(_)));
             for slot in slots::find(&self.scope, field, output) {
+                // Tied lists are replaced together, or their lengths would part.
                 let differs = differences
                     .iter()
-                    .any(|Difference { pointer, .. }| json::overlap(pointer, &slot.pointer));
+                    .any(|Difference { pointer, .. }| field.tied || json::overlap(pointer, &slot.pointer));
                 let is_implied = |answer| {
                     rivals(&fields[..position]).any(|shared| slots::expects(&self.scope, shared, answer))
                 };
@@ -189,11 +194,12 @@ impl<'a> Draft<'a, '_> {
                 value.map(|value| slot.place.splice(document, Some(value))).into_iter().collect()
             }
             (Some(_), None) if replace && !field.keep_in_input => vec![slot.place.splice(document, None)],
-            (Some(_), Some(value)) if replace || (self.options.complete && self.is_subset(field)) => {
-                let revision =
-                    Revision { replace, is_subset: self.is_subset(field) && !self.options.complete };
+            (Some(_), Some(value)) if replace || (self.options.complete && self.is_whole_subset(field)) => {
+                let is_subset = self.is_whole_subset(field) && !self.options.complete;
+                let wrong = self.wrong.as_deref().filter(|_| is_plain(field));
+                let revision = Revision { replace, is_subset, wrong };
                 let mut splices = Vec::new();
-                revision.revise(document, &slot.place, Raw::trusted(&value), &mut splices);
+                revision.revise(document, &slot.place, &slot.pointer, Raw::trusted(&value), &mut splices);
                 splices
             }
             _ => Vec::new(),
@@ -201,8 +207,8 @@ impl<'a> Draft<'a, '_> {
     }
 
     /// Whether `field` is a whole expectation that may leave members out.
-    fn is_subset(&self, field: &Field) -> bool {
-        self.section.comparison.is_subset() && field.target.is_empty()
+    fn is_whole_subset(&self, field: &Field) -> bool {
+        self.is_subset && field.target.is_empty()
     }
 }
 
@@ -213,16 +219,25 @@ fn is_stub(field: &Field, written: Raw<'_>) -> bool {
 
 /// How a value that is already written is brought into line with the answer.
 #[derive(Clone, Copy)]
-struct Revision {
+struct Revision<'w> {
     /// Whether what is written may change. If not, members are only added.
     replace: bool,
     /// Whether the members that the author chose are enough, as long as the answer has them all.
     is_subset: bool,
+    /// If only some places in the output are to change: those.
+    wrong: Option<&'w [String]>,
 }
 
-impl Revision {
+impl Revision<'_> {
     /// Adds the smallest splices that turn the value at `place` into `answer`.
-    fn revise(self, document: &Document, place: &Place<'_>, answer: Raw<'_>, splices: &mut Vec<Splice>) {
+    fn revise(
+        self,
+        document: &Document,
+        place: &Place<'_>,
+        pointer: &str,
+        answer: Raw<'_>,
+        splices: &mut Vec<Splice>,
+    ) {
         let Some(written) = place.written.filter(|written| !equal(*written, answer)) else { return };
         let is_alike = match (written.kind(), answer.kind()) {
             (Kind::Object, Kind::Object) => true,
@@ -237,9 +252,14 @@ impl Revision {
         let mut is_enough = self.is_subset;
         for child in written.children() {
             let inner = place.child(slots::token(child.key), Some(child.value));
+            let pointer = json::below(pointer, &child.key.token());
+            let is_right =
+                self.wrong.is_some_and(|wrong| !wrong.iter().any(|wrong| json::overlap(wrong, &pointer)));
             match unmatched.remove(&child.key.token()) {
-                _ if !self.replace => {}
-                Some(answer) => Self { is_subset: false, ..self }.revise(document, &inner, answer, splices),
+                _ if !self.replace || is_right => {}
+                Some(answer) => {
+                    Self { is_subset: false, ..self }.revise(document, &inner, &pointer, answer, splices)
+                }
                 None => {
                     splices.push(inner.splice(document, None));
                     is_enough = false;

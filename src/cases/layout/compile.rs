@@ -12,12 +12,9 @@ use crate::{
 };
 
 impl Layout {
-    pub fn compile(name: String, layout: written::Layout) -> Result<Self, String> {
-        if layout.has.is_empty()
-            && layout.equals.is_empty()
-            && layout.files.is_empty()
-            && layout.read.parts.is_empty()
-        {
+    /// `layout` holds all that it inherits, and `bases` are its neighbours among those that it extends.
+    pub(super) fn compile(name: String, layout: written::Layout, bases: Vec<String>) -> Result<Self, String> {
+        if !layout.has_conditions() {
             return Err("it needs `has`, `equals` or `files` to recognise its files by".to_owned());
         }
         layout.read.check().map_err(|error| format!("`read`: {error}"))?;
@@ -33,9 +30,9 @@ impl Layout {
         for pointer in &layout.commentary {
             claims.push((parse_pointer(pointer)?, Claim::Commentary));
         }
-        let (mut sections, mut conditional) = (Vec::new(), Vec::new());
+        let (mut sections, mut conditional, mut shared) = (Vec::new(), Vec::new(), Vec::new());
         for section in layout.sections {
-            let context = format!("section `{}`", section.cases);
+            let context = format!("section `{}`", section.cases.as_deref().unwrap_or("?"));
             let (section, selectors) =
                 compile_section(sections.len(), section).map_err(|error| format!("{context}: {error}"))?;
             claims.push((section.cases.clone(), Claim::Slot(sections.len())));
@@ -53,7 +50,14 @@ impl Layout {
                     conditional.push((sections.len(), own))
                 }
             }
+            shared.push(shared_paths(&section, &selectors));
             sections.push(section);
+        }
+        let case_paths: Vec<_> = sections.iter().map(|section| section.cases.clone()).collect();
+        for (section, shared) in sections.iter_mut().zip(shared) {
+            section.is_self_contained = shared.is_some_and(|paths| {
+                paths.iter().all(|path| case_paths.iter().all(|cases| !overlap(path, cases)))
+            });
         }
         for section in &sections {
             if sections.iter().all(|other| other.cases != section.cases || !other.has.is_empty()) {
@@ -80,6 +84,7 @@ impl Layout {
         let refusals = layout.refuse.into_iter().map(compile_refusal).collect::<Result<_, _>>()?;
         Ok(Self {
             name,
+            bases,
             conditions,
             files,
             reading: layout.read.into(),
@@ -98,6 +103,19 @@ fn compile_refusal(written: written::Refusal) -> Result<Refusal, String> {
     })
 }
 
+/// All that a section's cases read outside themselves, unless they expect some of it or may read anything.
+fn shared_paths(section: &Section, selectors: &[Selector]) -> Option<Vec<Vec<Step>>> {
+    let expected = || section.expected.iter().chain(section.also_accept.iter().flatten());
+    let fields = || section.input.iter().chain(&section.tags).chain(expected());
+    let read = selectors.iter().chain(fields().filter_map(|field| Some(&field.lookup.as_ref()?.values)));
+    let is_open =
+        read.clone().flat_map(|selector| &selector.steps).any(|step| matches!(step, Step::Reference(_)))
+            || expected().filter_map(Field::selector).any(|selector| selector.up > 0)
+            || fields().any(|field| matches!(field.source, Source::Key(0)));
+    let shared = read.filter(|selector| selector.up > 0).map(|selector| selector.absolute(&section.cases));
+    (!is_open).then(|| shared.collect())
+}
+
 /// Whether one path can lead through, or to, the other.
 fn overlap(left: &[Step], right: &[Step]) -> bool {
     left.iter().zip(right).all(|(a, b)| a.name().zip(b.name()).is_none_or(|(a, b)| a == b))
@@ -105,7 +123,9 @@ fn overlap(left: &[Step], right: &[Step]) -> bool {
 
 /// The section, and every selector in it.
 fn compile_section(position: usize, written: written::Section) -> Result<(Section, Vec<Selector>), String> {
-    let cases = parse_pointer(&written.cases)?;
+    let missing = |key| format!("`{key}` is missing");
+    let cases = parse_pointer(&written.cases.ok_or_else(|| missing("cases"))?)?;
+    let prefix = written.strip_prefix.unwrap_or_default();
     let references = written.references.iter().map(|text| Selector::parse(text, cases.len()));
     let mut parser =
         Parser { depth: cases.len(), references: references.collect::<Result<_, _>>()?, seen: Vec::new() };
@@ -125,6 +145,7 @@ fn compile_section(position: usize, written: written::Section) -> Result<(Sectio
             .map(|(text, wanted)| Ok((parser.single(&text)?, wanted)))
             .collect::<Result<_, String>>()?,
         own_claims: None,
+        is_self_contained: false,
         operation: match (written.operation, written.operation_from) {
             (Some(name), None) => OperationName::Fixed(name),
             (None, Some(selector)) => OperationName::From(parser.single(&selector)?),
@@ -134,14 +155,14 @@ fn compile_section(position: usize, written: written::Section) -> Result<(Sectio
         unique_names: written.unique_names.unwrap_or(true),
         description: parser.optional(written.description)?,
         commentary: written.commentary.iter().map(|text| parser.selector(text)).collect::<Result<_, _>>()?,
-        comments: written.comments,
+        comments: written.comments.unwrap_or_default(),
         skip: parser.optional(written.skip)?,
-        input: parser.fields(written.input, "")?,
-        expected: parser.fields(written.expected, &written.strip_prefix)?,
-        also_accept: (written.also_accept.into_iter())
-            .map(|fields| parser.fields(fields, &written.strip_prefix))
+        input: parser.fields(written.input.ok_or_else(|| missing("input"))?, "")?,
+        expected: parser.fields(written.expected.ok_or_else(|| missing("expected"))?, &prefix)?,
+        also_accept: (written.also_accept.into_iter().flatten())
+            .map(|fields| parser.fields(fields, &prefix))
             .collect::<Result<_, _>>()?,
-        comparison: Comparison::new(written.compare, written.rejections, written.rules)?,
+        comparison: Comparison::new(written.compare.unwrap_or_default(), written.rejections, written.rules)?,
         comparison_from: parser.optional(written.comparison_from)?,
         tags: written.tags.into_iter().map(|tag| parser.tag(tag)).collect::<Result<_, _>>()?,
         edits: written.edits.into_iter().map(|edit| parser.edit(edit)).collect::<Result<_, _>>()?,

@@ -2,6 +2,7 @@
 
 mod claims;
 mod compile;
+mod extend;
 mod selector;
 pub(crate) mod written;
 
@@ -11,6 +12,7 @@ use globset::GlobSet;
 
 pub(crate) use self::{
     claims::Claims,
+    extend::compile_all,
     selector::{REFERENCE_SUFFIX, Selector, Step, values_at},
 };
 use crate::model::{Choice, Comparison};
@@ -19,6 +21,8 @@ use crate::model::{Choice, Comparison};
 #[derive(Debug)]
 pub(crate) struct Layout {
     pub name: String,
+    /// The layouts beside it that it extends, and so comes before.
+    pub bases: Vec<String>,
     /// Paths that must exist, each with the JSON text of the value that it must hold, if any.
     pub conditions: Vec<(Vec<Step>, Option<String>)>,
     pub files: Option<GlobSet>,
@@ -65,6 +69,9 @@ pub(crate) struct Section {
     pub comparison_from: Option<Selector>,
     pub tags: Vec<Field>,
     pub edits: Vec<Edit>,
+    /// Whether a case holds all that it expects, and reads nothing from other cases. It can then be
+    /// [revised](crate::cases::Content::Revised) by itself.
+    pub is_self_contained: bool,
 }
 
 #[derive(Debug)]

@@ -14,9 +14,11 @@ use crate::{
 };
 
 /// How to read one kind of vector file.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Layout {
+    /// A layout of yours or a built-in one, which this one changes and adds to.
+    pub extends: Option<String>,
     /// Pointers that must exist in the file; `*` means "for at least one".
     #[serde(default)]
     pub has: Vec<String>,
@@ -36,11 +38,12 @@ pub(crate) struct Layout {
     #[serde(default)]
     pub refuse: Vec<Refusal>,
     /// Where the cases are.
+    #[serde(default)]
     pub sections: Vec<Section>,
 }
 
 /// What makes a whole file one error.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Refusal {
     /// Pointers, `*` allowed, of which any one is enough.
@@ -52,11 +55,11 @@ pub(crate) struct Refusal {
 }
 
 /// Cases of one shape.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Section {
     /// Pointer to the cases, with `*` for each item or member.
-    pub cases: String,
+    pub cases: Option<String>,
     /// The section's part in case names.
     pub title: Option<String>,
     /// Selectors that must all find a value, for a section that adds a check to the cases of another.
@@ -79,23 +82,19 @@ pub(crate) struct Section {
     #[serde(default)]
     pub commentary: Vec<String>,
     /// Whether comments stand among the cases.
-    #[serde(default)]
-    pub comments: bool,
+    pub comments: Option<bool>,
     /// Selector of a field that disables the case.
     pub skip: Option<String>,
     /// What the request's input is made of.
-    pub input: Fields,
+    pub input: Option<Fields>,
     /// What the answer's output must be.
-    pub expected: Fields,
+    pub expected: Option<Fields>,
     /// Other outputs that will do, each for the cases that have one of its fields.
-    #[serde(default)]
-    pub also_accept: Vec<Fields>,
+    pub also_accept: Option<Vec<Fields>>,
     /// Dropped from the names of expected fields.
-    #[serde(default)]
-    pub strip_prefix: String,
-    /// How strictly to compare.
-    #[serde(default)]
-    pub compare: Strictness,
+    pub strip_prefix: Option<String>,
+    /// How strictly to compare. The default is `exact`.
+    pub compare: Option<Strictness>,
     /// With `compare = "subset"`: the members of an output that mean a rejection, which must be absent
     /// unless one is expected. The default is `["error", "rejected"]`.
     pub rejections: Option<Vec<String>>,
@@ -116,7 +115,7 @@ pub(crate) struct Section {
 }
 
 /// A selector of the whole value, one field that is the whole value, or the fields of an object.
-#[derive(Debug, JsonSchema)]
+#[derive(Debug, Clone, JsonSchema)]
 #[serde(untagged)]
 pub(crate) enum Fields {
     Whole(String),
@@ -125,7 +124,7 @@ pub(crate) enum Fields {
 }
 
 /// One value of an input or expectation.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Field {
     /// The selector.
@@ -167,7 +166,7 @@ pub(crate) struct Field {
 }
 
 /// A change to a private copy of one part of the input.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Edit {
     /// The part of the input to edit.
@@ -182,6 +181,16 @@ pub(crate) struct Edit {
     pub set: Option<String>,
     /// Selector of a value that replaces the place.
     pub value: Option<String>,
+}
+
+impl Layout {
+    /// Whether it says what its files are known by. If not, it can only be extended.
+    pub fn has_conditions(&self) -> bool {
+        !(self.has.is_empty()
+            && self.equals.is_empty()
+            && self.files.is_empty()
+            && self.read.parts.is_empty())
+    }
 }
 
 // Derived untagged enums would hide the misspelt key behind "did not match any variant".

@@ -84,16 +84,16 @@ fn pair_off(
         // For each right item that is reached: the left item that wants it, and the right one that it has.
         let mut wanted_by = vec![None; right];
         let mut queue = VecDeque::from([(start, None)]);
-        let free = 'search: loop {
+        let (free, mut taken): (Vec<_>, Vec<_>) = (0..right).partition(|at| partners[*at].is_none());
+        let free = loop {
             let (item, held) = queue.pop_front().ok_or(start)?;
-            // The free ones first, as one of them ends the search.
-            let free = (0..right).filter(|at| partners[*at].is_none());
-            for at in free.chain((0..right).filter(|at| partners[*at].is_some())) {
-                if wanted_by[at].is_none() && suits(item, at) {
-                    wanted_by[at] = Some((item, held));
-                    let Some(partner) = partners[at] else { break 'search at };
-                    queue.push_back((partner, Some(at)));
-                }
+            if let Some(&at) = free.iter().find(|at| suits(item, **at)) {
+                wanted_by[at] = Some((item, held));
+                break at;
+            }
+            for at in taken.extract_if(.., |at| suits(item, *at)) {
+                wanted_by[at] = Some((item, held));
+                queue.extend(partners[at].map(|partner| (partner, Some(at))));
             }
         };
         let mut next = Some(free);

@@ -3,6 +3,7 @@
 //! A value that a rule cannot read equals only itself, so no rule lets two malformed values pass as one.
 
 use toml::value::{Datetime, Offset};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{
     json::{Kind, Raw},
@@ -45,6 +46,8 @@ pub(super) fn read<'r>(rules: &[&'r Rule], value: Raw<'_>) -> Option<Reading<'r>
                 None => number(&text)?,
             },
             RuleKind::DateTime => date_time(&text)?,
+            RuleKind::Nfc => text.nfc().collect(),
+            RuleKind::Nfkc => text.nfkc().collect(),
             RuleKind::Double | RuleKind::Tolerance | RuleKind::AnyOrder | RuleKind::JsonText => return None,
         };
         // One rule's form must not pass for another's.

@@ -11,6 +11,15 @@ const LAYOUTS: &[&str] = &[
     include_str!("rlp.toml"),
     include_str!("structured-fields.toml"),
     include_str!("wpt-url.toml"),
+    include_str!("jcs.toml"),
+    include_str!("nist-acvp.toml"),
+    include_str!("toml-test.toml"),
+    #[cfg(feature = "formats")]
+    include_str!("bip-340.toml"),
+    #[cfg(feature = "formats")]
+    include_str!("nist-cavp.toml"),
+    #[cfg(feature = "formats")]
+    include_str!("open-location-code.toml"),
 ];
 
 pub(super) fn suite() -> Suite {
