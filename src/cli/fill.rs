@@ -90,7 +90,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
                 finished.push(Filled { path: out.clone(), replaces: None, content: content.into(), cases });
             }
             (Ok(cases), None) => {
-                let replaces = Some(file.hashes.swap_remove(0).1);
+                let replaces = Some(file.hashes.swap_remove(0).sha256);
                 finished.push(Filled { path: file.path, replaces, content: content.into(), cases });
             }
             (Err(found), _) => faults.extend(found),

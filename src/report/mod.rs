@@ -178,6 +178,9 @@ pub struct CaseResult {
     /// Pointers to the expected values that could not be checked.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unchecked: Vec<String>,
+    /// Those parts of the reason that are fields which the layout does not claim.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unclaimed: Vec<Unclaimed>,
     /// Remarks that decide nothing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
@@ -217,4 +220,14 @@ pub struct CaseResult {
     /// The command that runs just this case, if it failed the run or is a known failure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rerun: Option<String>,
+}
+
+/// A field of a vector file that its layout does not claim.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Unclaimed {
+    /// What is wrong, in the same words for each case that has the field.
+    pub message: String,
+    /// Where this case has it.
+    pub location: Option<Location>,
 }

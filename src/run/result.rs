@@ -7,7 +7,7 @@ use crate::{
     json::Raw,
     judge::{self, Shortfall, Verdict, errata},
     model::{Answer, Request, Status},
-    report::{CaseResult, Quote},
+    report::{CaseResult, Quote, Unclaimed},
 };
 
 /// How much a result says.
@@ -44,6 +44,8 @@ pub(crate) fn case_result(
         .unwrap_or_default();
     let is_full = detail != Detail::Brief;
     let described = Some(case).filter(|_| is_full || status != Status::Pass);
+    let is_unread = status == Status::Error && request.is_none();
+    let unclaimed = is_unread.then(|| case.unclaimed()).into_iter().flatten();
     CaseResult {
         name: case.name().to_owned(),
         file: case.file.label.clone(),
@@ -52,6 +54,9 @@ pub(crate) fn case_result(
         reason,
         differences,
         unchecked,
+        unclaimed: unclaimed
+            .map(|error| Unclaimed { message: error.message, location: error.location })
+            .collect(),
         output,
         stderr: if status.fails_run() || status == Status::KnownFailure { stderr } else { Vec::new() },
         seconds,

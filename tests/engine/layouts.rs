@@ -244,7 +244,7 @@ fn an_unclaimed_field_is_reported_once_with_a_count() {
         (0..20).map(|n| json!({"level": 1, "tests": [case(2 * n), case(2 * n + 1)]})).collect();
     let project = with_section("cases = '/*/tests/*'\ninput = 'in'\nexpected = 'out'", &json!(groups));
     assert_eq!(project.run(&ECHO).statuses(), ["error"; 60]);
-    for command in [&["lint"][..], &["list"]] {
+    for command in [&["lint"][..], &["list"], &["run", ECHO[0], ECHO[1]]] {
         let finished = project.vecrun(command);
         let text = finished.stdout + &finished.stderr;
         assert_eq!(finished.status, 1);

@@ -15,7 +15,7 @@ use crate::{
 /// The longest chain of expectations that are input to one another.
 const MOST_ROUNDS: usize = 32;
 /// Cases whose requests are in memory at once.
-const BATCH: usize = 1024;
+const BATCH: usize = 256;
 
 type Faults = Vec<CaseError>;
 

@@ -2,6 +2,7 @@
 
 use std::{
     cmp::Reverse,
+    collections::HashSet,
     io::{self, Write},
 };
 
@@ -12,7 +13,7 @@ use super::{Renderer, cause};
 use crate::{
     base::text::{counted, printable},
     model::Status,
-    report::{CaseResult, Report, text},
+    report::{CaseResult, Quote, Report, text},
 };
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -25,6 +26,7 @@ const FEW_FAILURES: usize = 8;
 const EXAMPLE_LINES: usize = 50;
 /// Groups that get one line: of failures, and of what does not fail the run.
 const MOST_BRIEF_GROUPS: usize = 15;
+const MOST_UNCLAIMED: usize = 30;
 const MOST_REMARKS: usize = 4;
 const REMARK_CHARS: usize = 160;
 
@@ -38,6 +40,8 @@ pub(crate) struct TextReport {
     /// The first failures, each in full.
     first_failures: Vec<String>,
     failures: Groups,
+    /// A group for each unclaimed field. A case is in as many as it has.
+    unclaimed: Groups,
     /// Notes, and results that neither pass nor fail the run.
     remarks: Groups,
 }
@@ -74,6 +78,26 @@ impl Groups {
         group.count += 1;
     }
 
+    /// Counts the case once for each of its unclaimed fields, and says whether those are all its faults.
+    fn add_unclaimed(&mut self, result: &CaseResult) -> bool {
+        let mut seen = HashSet::new();
+        for field in result.unclaimed.iter().filter(|field| seen.insert(&field.message)) {
+            let implementation = result.implementation.clone();
+            let key = Key { status: Some(result.status), implementation, text: field.message.clone() };
+            let group = self.0.entry(key).or_insert_with(|| {
+                let place =
+                    field.location.iter().map(|location| printable(&format!("--> {location}")).into_owned());
+                let quote =
+                    result.quote.iter().filter(|_| field.location == result.location).flat_map(Quote::lines);
+                let (first, title) = (result.name.clone(), field.message.clone());
+                Group { count: 0, first, title, example: place.chain(quote).collect() }
+            });
+            group.count += 1;
+        }
+        !seen.is_empty()
+            && result.reason.iter().flat_map(|reason| reason.lines()).count() <= result.unclaimed.len()
+    }
+
     fn largest_first(&self) -> std::vec::IntoIter<(&Key, &Group)> {
         let mut groups: Vec<_> = self.0.iter().collect();
         groups.sort_by_key(|(_, group)| Reverse(group.count));
@@ -90,6 +114,7 @@ impl TextReport {
             folder: report.common_folder.clone(),
             first_failures: Vec::new(),
             failures: Groups::default(),
+            unclaimed: Groups::default(),
             remarks: Groups::default(),
         }
     }
@@ -99,6 +124,9 @@ impl TextReport {
         let status = result.status;
         if self.is_verbose {
             return (status != Status::Pass || !result.notes.is_empty()).then(|| self.in_full(result));
+        }
+        if self.unclaimed.add_unclaimed(result) {
+            return None;
         }
         if status.fails_run() {
             if self.first_failures.len() <= FEW_FAILURES {
@@ -117,6 +145,12 @@ impl TextReport {
 
     /// Writes what was held back, the totals and the outcome.
     pub fn finish(&self, out: &mut dyn Write, report: &Report) -> io::Result<()> {
+        for (key, group) in self.unclaimed.0.iter().take(MOST_UNCLAIMED) {
+            writeln!(out, "{}", block(&self.in_brief(key, group), &group.example))?;
+        }
+        if let Some(more @ 1..) = self.unclaimed.0.len().checked_sub(MOST_UNCLAIMED) {
+            writeln!(out, "and {}, which `vecrun lint` lists\n", counted(more, "more unclaimed field"))?;
+        }
         let are_grouped = self.first_failures.len() > FEW_FAILURES;
         if are_grouped {
             self.write_failure_groups(out)?;
