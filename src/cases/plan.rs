@@ -175,18 +175,18 @@ fn lf_sha256(text: &str) -> Option<String> {
     Some(hex::encode(hash.chain_update(&text[start..]).finalize()))
 }
 
-/// A JSON file and its cases, which are found while its syntax is being checked.
+/// A JSON file and its cases.
 fn read_json<'p>(
     layouts: &'p Layouts,
     source: &Source,
     bytes: Vec<u8>,
 ) -> Result<(Document, Result<Vec<Slot<'p>>, String>), FileError> {
     let text = files::decode(bytes).map_err(|error| FileError::new(error.to_string()))?;
-    let find_cases = |document: &Document| {
-        layouts.of_json(source, document).and_then(|layout| find::find(&source.file.label, document, layout))
-    };
-    Document::parse(source.file.path.display().to_string(), text, find_cases)
-        .map_err(|(location, message)| FileError { location: Some(location), message })
+    let document = Document::parse(source.file.path.display().to_string(), text)?;
+    let found = layouts
+        .of_json(source, &document)
+        .and_then(|layout| find::find(&source.file.label, &document, layout));
+    Ok((document, found))
 }
 
 /// Breaks each case that holds a value which could not be read. One outside the cases breaks the file.

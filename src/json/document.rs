@@ -9,18 +9,17 @@ mod text;
 use std::{
     collections::{HashMap, hash_map::Entry},
     sync::{Arc, PoisonError, RwLock},
-    thread,
 };
 
 pub(crate) use self::{builder::Builder, text::Text};
-use super::{Child, Key, Kind, Problem, Raw};
+use super::{
+    Child, Key, Kind, Problem, Raw,
+    scan::{Outline, outline},
+};
 use crate::base::{FileError, Location};
 
 /// Arrays and objects longer than this are indexed, so that many look-ups do not each scan them.
 const INDEXED_BYTES: usize = 2048;
-/// From this length on, a text's syntax is checked on a second thread, which takes a fifth off a run
-/// of 100,000 cases. Fuzzing always takes that way.
-const CONCURRENT_BYTES: usize = if cfg!(fuzzing) { 1 } else { 2 << 20 };
 
 /// Where a value lies in its document.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,6 +38,7 @@ impl Span {
 #[derive(Debug)]
 pub(crate) struct Document {
     text: Text,
+    outline: Outline,
     /// What was wrong with single values of the original, by offset.
     faults: Vec<(usize, String)>,
     indexes: RwLock<HashMap<IndexKey, Arc<Index>>>,
@@ -57,35 +57,18 @@ struct Index {
 }
 
 impl Document {
-    /// The document and what `survey` makes of it, or the position and cause of the first syntax error.
-    ///
-    /// A large text is surveyed while its syntax is still being checked. So `survey` may be given one that
-    /// is not JSON, of which it may make nonsense, but at which it must not panic.
-    pub fn parse<T>(
-        path: String,
-        text: String,
-        survey: impl FnOnce(&Self) -> T,
-    ) -> Result<(Self, T), (Location, String)> {
-        let document = Self { text: Text::new(path, text), faults: Vec::new(), indexes: RwLock::default() };
-        let check = || Raw::parse(document.text()).map(drop);
-        let surveyed = if document.text().len() < CONCURRENT_BYTES {
-            check().map(|()| survey(&document))
-        } else {
-            thread::scope(|scope| {
-                let checking = scope.spawn(check);
-                let surveyed = survey(&document);
-                checking.join().expect("serde_json does not panic").map(|()| surveyed)
-            })
-        };
-        match surveyed {
-            Ok(surveyed) => Ok((document, surveyed)),
-            Err(error) => Err(document.explain(&error)),
+    /// The document, or the first syntax error.
+    pub fn parse(path: String, text: String) -> Result<Self, FileError> {
+        let text = Text::new(path, text);
+        let outline =
+            outline(text.as_str()).map_or_else(|| Raw::parse(text.as_str()).map(|_| Outline::default()), Ok);
+        match outline {
+            Ok(outline) => Ok(Self { text, outline, faults: Vec::new(), indexes: RwLock::default() }),
+            Err(error) => {
+                let (offset, message) = Self::syntax_error(text.as_str(), &error);
+                Err(FileError { location: Some(text.location_at(offset)), message })
+            }
         }
-    }
-
-    fn explain(&self, error: &serde_json::Error) -> (Location, String) {
-        let (offset, message) = Self::syntax_error(self.text(), error);
-        (self.text.location_at(offset), message)
     }
 
     /// The offset in `text` of an error from parsing it, and its cause.
@@ -180,9 +163,15 @@ impl Document {
     /// Like [`Document::children`] for a single visit, at which an array's millions of items are not kept.
     pub fn each_child<'a>(&'a self, parent: Raw<'a>) -> Box<dyn Iterator<Item = Child<'a>> + 'a> {
         match parent.kind() {
-            Kind::Array => Box::new(parent.children()),
+            Kind::Array => Box::new(self.scan(parent)),
             _ => Box::new(self.children(parent).into_iter()),
         }
+    }
+
+    /// The children of a value, without going through those whose ends are known.
+    fn scan<'a>(&'a self, parent: Raw<'a>) -> impl Iterator<Item = Child<'a>> {
+        let base = self.find(parent).map(|span| span.range().start);
+        parent.split(move |start| Some(self.outline.end(base? + start)? - base?))
     }
 
     /// The member or item with this name or position. A name that is there twice is a problem.
@@ -195,7 +184,7 @@ impl Document {
                 (position.map(|position| self.indexed(index, position)), None)
             }
             (Some(index), _) => self.first_two(index, token),
-            (None, _) => first_two(parent.children().filter(|child| child.key.token() == token)),
+            (None, _) => first_two(parent.children().filter(|child| child.key.is(token))),
         };
         second
             .map_or(Ok(first.map(|child| child.value)), |second| Err(Problem::duplicate_key(second.start())))
@@ -253,7 +242,7 @@ impl Document {
             return Some(Arc::clone(index));
         }
         let mut index = Index::default();
-        for (position, child) in parent.children().enumerate() {
+        for (position, child) in self.scan(parent).enumerate() {
             let name = matches!(child.key, Key::Name(_)).then(|| child.start());
             index.children.push((name.map(|name| self.span(name)), self.span(child.value)));
             let Some(label) = by.map_or(name, |by| child.value.get(by)) else { continue };

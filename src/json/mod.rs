@@ -9,6 +9,7 @@ mod equal;
 mod number;
 mod problem;
 mod raw;
+mod scan;
 mod tree;
 mod write;
 

@@ -5,7 +5,11 @@ use std::{borrow::Cow, collections::HashSet, fmt};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::Error};
 use serde_json::value::RawValue;
 
-use crate::{base::limits, json::Problem};
+use super::{
+    Problem,
+    scan::{end_of_string, end_of_value, has_escape, outline, start_of_value},
+};
+use crate::base::limits;
 
 /// One JSON value, exactly as it was written, with no space around it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,6 +58,16 @@ pub(crate) enum Key<'a> {
 }
 
 impl<'a> Key<'a> {
+    /// Whether this is its [token](Key::token).
+    pub fn is(self, token: &str) -> bool {
+        match self {
+            // An escape is longer than what it stands for.
+            Self::Name(name) if name.0.len() < token.len() + 2 => false,
+            Self::Name(name) if name.0.len() > token.len() + 2 && !has_escape(name.0.as_bytes()) => false,
+            _ => self.token() == token,
+        }
+    }
+
     /// The key as a JSON Pointer would name it, before escaping.
     pub fn token(self) -> Cow<'a, str> {
         match self {
@@ -84,7 +98,8 @@ impl<'a> Raw<'a> {
     pub const TRUE: Raw<'static> = Raw("true");
 
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
-        serde_json::from_str(text)
+        // serde_json is slower at this, but says what is wrong.
+        if outline(text).is_some() { Ok(Self(text.trim_ascii())) } else { serde_json::from_str(text) }
     }
 
     /// For text that was taken from, or written as, a whole JSON value.
@@ -97,12 +112,12 @@ impl<'a> Raw<'a> {
     }
 
     pub fn kind(self) -> Kind {
-        match self.0.as_bytes().first() {
-            Some(b'{') => Kind::Object,
-            Some(b'[') => Kind::Array,
-            Some(b'"') => Kind::String,
-            Some(b't' | b'f') => Kind::Boolean,
-            Some(b'n') => Kind::Null,
+        match self.0.as_bytes() {
+            [b'{', ..] => Kind::Object,
+            [b'[', ..] => Kind::Array,
+            [b'"', ..] => Kind::String,
+            [b't' | b'f', ..] => Kind::Boolean,
+            [b'n', ..] => Kind::Null,
             _ => Kind::Number,
         }
     }
@@ -121,11 +136,12 @@ impl<'a> Raw<'a> {
 
     /// The content of a string, unless it holds half a surrogate pair.
     pub fn string(self) -> Option<Cow<'a, str>> {
-        let content = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if content.bytes().any(|byte| byte == b'\\') {
-            serde_json::from_str(self.0).ok().map(Cow::Owned)
-        } else {
-            Some(content.into())
+        match self.0.as_bytes() {
+            [b'"', content @ .., b'"'] if has_escape(content) => {
+                serde_json::from_str(self.0).ok().map(Cow::Owned)
+            }
+            [b'"', .., b'"'] => Some(Cow::Borrowed(&self.0[1..self.0.len() - 1])),
+            _ => None,
         }
     }
 
@@ -141,12 +157,12 @@ impl<'a> Raw<'a> {
 
     /// The content of a string, or else the value as written.
     pub fn label(self) -> Cow<'a, str> {
-        self.string().unwrap_or(self.0.into())
+        if let Some(content) = self.string() { content } else { Cow::Borrowed(self.0) }
     }
 
     /// The items or members in file order, duplicates included. A scalar has none.
     pub fn children(self) -> impl Iterator<Item = Child<'a>> {
-        self.split(end_of_value)
+        self.split(|_| None)
     }
 
     /// [`Raw::check`] and [`Raw::children`], for the cost of the first.
@@ -154,31 +170,18 @@ impl<'a> Raw<'a> {
         let mut ends = Vec::new();
         self.check_noting(|end| ends.push(end))?;
         let mut ends = ends.into_iter();
-        let end_of = |bytes: &[u8], start: usize| match bytes[start] {
-            b'{' | b'[' => ends.next().unwrap_or(bytes.len()),
-            _ => end_of_value(bytes, start),
-        };
-        Ok(self.split(end_of).collect())
+        Ok(self.split(|_| ends.next()).collect())
     }
 
-    fn split(self, mut end_of: impl FnMut(&[u8], usize) -> usize) -> impl Iterator<Item = Child<'a>> {
-        let (text, bytes) = (self.0, self.0.as_bytes());
-        let is_object = self.kind() == Kind::Object;
-        let mut at = if self.is_container() { 1 } else { bytes.len() };
-        let mut next_value = move || {
-            let start = at + bytes.get(at..)?.iter().position(|byte| !is_separator(*byte))?;
-            at = end_of(bytes, start);
-            (at > start).then(|| Raw(&text[start..at]))
-        };
-        (0..).map_while(move |position| {
-            let key = if is_object { Key::Name(next_value()?) } else { Key::Position(position) };
-            Some(Child { key, value: next_value()? })
-        })
+    /// Like [`Raw::children`]. `end_of` may know where the array or object at an offset ends.
+    pub(super) fn split(self, end_of: impl FnMut(usize) -> Option<usize>) -> impl Iterator<Item = Child<'a>> {
+        let at = if self.is_container() { 1 } else { self.0.len() };
+        Children { text: self.0, is_object: matches!(self.kind(), Kind::Object), at, position: 0, end_of }
     }
 
     /// The first member or item with this name or position.
     pub fn get(self, token: &str) -> Option<Raw<'a>> {
-        self.children().find(|child| child.key.token() == token).map(|child| child.value)
+        self.children().find(|child| child.key.is(token)).map(|child| child.value)
     }
 
     /// The value at a JSON Pointer.
@@ -191,19 +194,23 @@ impl<'a> Raw<'a> {
 
     /// A hash of the member names and their nesting, which values that differ only in their scalars share.
     pub fn shape(self) -> u64 {
-        let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
-        let (bytes, mut hash, mut string, mut at) = (self.0.as_bytes(), 0xcbf2_9ce4_8422_2325, 0..0, 0);
-        while let Some(byte) = bytes.get(at) {
-            match byte {
+        let (bytes, mut at, mut start) = (self.0.as_bytes(), 0, 0);
+        let (length, mut hash) = (bytes.len(), 0xcbf2_9ce4_8422_2325_u64);
+        while at < length {
+            let mut mixed = match bytes[at] {
                 b'"' => {
-                    string = at..end_of_string(bytes, at);
-                    at = string.end - 1;
+                    (start, at) = (at, end_of_string(bytes, at));
+                    continue;
                 }
-                b':' => hash = bytes[string.clone()].iter().fold(hash, mix),
-                b'{' | b'[' | b'}' | b']' => hash = mix(hash, byte),
-                _ => {}
-            }
+                b':' => start,
+                b'{' | b'[' | b'}' | b']' => at,
+                _ => at + 1,
+            };
             at += 1;
+            while mixed < at {
+                hash = (hash ^ bytes[mixed] as u64).wrapping_mul(0x100_0000_01b3);
+                mixed += 1;
+            }
         }
         hash
     }
@@ -219,15 +226,14 @@ impl<'a> Raw<'a> {
         let has_escapes = memchr::memchr(b'\\', bytes).is_some();
         let mut names = Vec::with_capacity(32);
         let mut open = Vec::with_capacity(8);
-        let mut string = 0..0;
-        let mut at = 0;
-        while let Some(byte) = bytes.get(at) {
-            match byte {
+        let (mut string, mut at, length) = ((0, 0), 0, bytes.len());
+        while at < length {
+            match bytes[at] {
                 b'"' => {
-                    string = at..end_of_string(bytes, at);
-                    at = string.end - 1;
+                    string = (at, end_of_string(bytes, at));
+                    at = string.1 - 1;
                 }
-                b':' => names.push(Raw(&self.0[string.clone()])),
+                b':' => names.push(string),
                 b'{' | b'[' if open.len() == limits::NESTING => {
                     let message = format!("nested deeper than the limit of {} levels", limits::NESTING);
                     return Err(Problem::new(Raw(&self.0[at..end_of_value(bytes, at)]), message));
@@ -235,7 +241,7 @@ impl<'a> Raw<'a> {
                 b'{' | b'[' => open.push(names.len()),
                 b'}' | b']' => {
                     let first = open.pop().unwrap_or_default();
-                    if let Some(name) = repeated(&names[first..], has_escapes) {
+                    if let Some(name) = repeated(self.0, &names[first..], has_escapes) {
                         return Err(Problem::duplicate_key(name));
                     }
                     names.truncate(first);
@@ -251,68 +257,60 @@ impl<'a> Raw<'a> {
     }
 }
 
-/// The second of two members that have one name.
-fn repeated<'a>(names: &[Raw<'a>], may_have_escapes: bool) -> Option<Raw<'a>> {
-    let is_escaped = |name: &Raw<'_>| name.0.contains('\\');
-    // Most objects are small, and most of their names differ in length, which is quick to see.
-    if names.len() <= 16 && !(may_have_escapes && names.iter().any(is_escaped)) {
-        return (1..names.len()).find(|at| names[..*at].contains(&names[*at])).map(|at| names[at]);
+/// The second of two members that have one name. Each is given by its start and end in `text`.
+fn repeated<'a>(text: &'a str, names: &[(usize, usize)], may_have_escapes: bool) -> Option<Raw<'a>> {
+    let (bytes, name) = (text.as_bytes(), |&(start, end): &(usize, usize)| Raw(&text[start..end]));
+    if names.len() > 16 || (may_have_escapes && names.iter().any(|at| has_escape(name(at).0.as_bytes()))) {
+        let mut seen = HashSet::with_capacity(names.len());
+        return names.iter().map(name).find(|name| !seen.insert(name.label()));
     }
-    let mut seen = HashSet::with_capacity(names.len());
-    names.iter().copied().find(|name| !seen.insert(name.label()))
-}
-
-pub(super) fn is_space(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\n' | b'\r' | b'\t')
-}
-
-fn is_separator(byte: u8) -> bool {
-    is_space(byte) || byte == b',' || byte == b':'
-}
-
-/// The offset after the closing quote of the string that opens at `start`.
-#[inline]
-pub(super) fn end_of_string(bytes: &[u8], start: usize) -> usize {
-    let mut at = start + 1;
-    while let Some(leap) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
-        if bytes[at + leap] == b'"' {
-            return at + leap + 1;
-        }
-        at += leap + 2;
-    }
-    bytes.len()
-}
-
-/// The offset after the value that begins at `start`; `start` itself at a closing bracket.
-fn end_of_value(bytes: &[u8], start: usize) -> usize {
-    match bytes[start] {
-        b'"' => end_of_string(bytes, start),
-        b'{' => end_of_container(bytes, start, b'{', b'}'),
-        b'[' => end_of_container(bytes, start, b'[', b']'),
-        _ => {
-            let ends = |byte: &u8| is_separator(*byte) || matches!(byte, b'}' | b']');
-            bytes[start..].iter().position(ends).map_or(bytes.len(), |length| start + length)
+    // Most objects are small, and most of their names differ in length or at the start.
+    let mut rest = names;
+    while let [one, others @ ..] = rest {
+        rest = others;
+        let mut later = others;
+        while let [other, after @ ..] = later {
+            if one.1 - one.0 == other.1 - other.0
+                && bytes[one.0 + 1] == bytes[other.0 + 1]
+                && name(one) == name(other)
+            {
+                return Some(name(other));
+            }
+            later = after;
         }
     }
+    None
 }
 
-/// The offset after the bracket that closes the one at `start`.
-///
-/// Only brackets of that kind can matter, so this leaps from one to the next, and counts the quotes
-/// on the way to know which of them lie inside strings.
-fn end_of_container(bytes: &[u8], start: usize, open: u8, close: u8) -> usize {
-    let (mut at, mut depth, mut in_string) = (start, 0_usize, false);
-    while let Some(leap) = bytes.get(at..).and_then(|rest| memchr::memchr3(open, close, b'\\', rest)) {
-        in_string ^= memchr::memchr_iter(b'"', &bytes[at..at + leap]).count() % 2 == 1;
-        let byte = bytes[at + leap];
-        at += leap + 1;
-        match byte {
-            b'\\' => at += 1,
-            _ if in_string => {}
-            _ if byte == open => depth += 1,
-            _ if depth == 1 => return at,
-            _ => depth -= 1,
-        }
+/// The children of one value. `end_of` finds where the array or object at an offset ends.
+struct Children<'a, F> {
+    text: &'a str,
+    is_object: bool,
+    at: usize,
+    position: usize,
+    end_of: F,
+}
+
+impl<'a, F: FnMut(usize) -> Option<usize>> Children<'a, F> {
+    fn next_value(&mut self) -> Option<Raw<'a>> {
+        let bytes = self.text.as_bytes();
+        let start = start_of_value(bytes, self.at);
+        let known = if start < bytes.len() && matches!(bytes[start], b'{' | b'[') {
+            (self.end_of)(start)
+        } else {
+            None
+        };
+        self.at = if let Some(end) = known { end } else { end_of_value(bytes, start) };
+        if self.at > start { Some(Raw(&self.text[start..self.at])) } else { None }
     }
-    bytes.len()
+}
+
+impl<'a, F: FnMut(usize) -> Option<usize>> Iterator for Children<'a, F> {
+    type Item = Child<'a>;
+
+    fn next(&mut self) -> Option<Child<'a>> {
+        let key = if self.is_object { Key::Name(self.next_value()?) } else { Key::Position(self.position) };
+        self.position += 1;
+        Some(Child { key, value: self.next_value()? })
+    }
 }

@@ -2,10 +2,7 @@
 
 use serde_json::value::RawValue;
 
-use super::{
-    Key, Kind, Raw, number,
-    raw::{end_of_string, is_space},
-};
+use super::{Key, Kind, Raw, number, scan::end_of_string};
 
 /// A text as a JSON string.
 pub(crate) fn quote(text: &str) -> String {
@@ -29,24 +26,28 @@ impl Raw<'_> {
         {
             return out.push_str(text);
         }
-        let (mut copied, mut at) = (0, 0);
-        while let Some(&byte) = bytes.get(at) {
-            if byte == b'"' {
-                let end = end_of_string(bytes, at);
-                if has_escapes
-                    && let Some(std::borrow::Cow::Owned(content)) = Raw::trusted(&text[at..end]).string()
-                {
-                    out.push_str(&text[copied..at]);
-                    out.push_str(&quote(&content));
-                    copied = end;
+        let (mut copied, mut at, length) = (0, 0, bytes.len());
+        while at < length {
+            match bytes[at] {
+                b'"' => {
+                    let end = end_of_string(bytes, at);
+                    if has_escapes
+                        && let Some(std::borrow::Cow::Owned(content)) = Raw::trusted(&text[at..end]).string()
+                    {
+                        out.push_str(&text[copied..at]);
+                        out.push_str(&quote(&content));
+                        copied = end;
+                    }
+                    at = end;
                 }
-                at = end;
-            } else if is_space(byte) {
-                out.push_str(&text[copied..at]);
-                at += bytes[at..].iter().take_while(|byte| is_space(**byte)).count();
-                copied = at;
-            } else {
-                at += 1;
+                b' ' | b'\n' | b'\r' | b'\t' => {
+                    if copied < at {
+                        out.push_str(&text[copied..at]);
+                    }
+                    at += 1;
+                    copied = at;
+                }
+                _ => at += 1,
             }
         }
         out.push_str(&text[copied..]);

@@ -24,7 +24,7 @@ use crate::{
         known_failures::{KnownFailure, Match},
     },
     model::{Status, endings},
-    source::Finder,
+    source::{Finder, Source},
 };
 
 /// Entries that get a "did you mean". Each costs a comparison with many names.
@@ -67,9 +67,12 @@ impl<'t> Unused<'t> {
         unused.strike(project, plan, true);
 
         let mut seen: HashSet<_> = plan.files.iter().map(|file| file.label.clone()).collect();
-        let mut others = |finder: &Finder, paths: &[PathBuf]| {
+        let mut others = |finder: &Finder, paths: &[PathBuf], but: &HashSet<PathBuf>| {
             let mut sources = finder.find(paths, &project.layouts);
-            sources.retain(|source| seen.insert(source.file.label.clone()));
+            sources.retain(|Source { file, .. }| {
+                !file.path.canonicalize().is_ok_and(|path| but.contains(&path))
+                    && seen.insert(file.label.clone())
+            });
             Plan::load(&project.layouts, &sources, Hashing::Skip)
         };
         let configured: Vec<_> =
@@ -77,7 +80,9 @@ impl<'t> Unused<'t> {
         let may_be_ambiguous =
             unused.covered.iter().any(|(entry, cases)| known[*entry].entry.case.as_ref() != cases.first());
         if may_be_ambiguous || !unused.is_empty() {
-            unused.strike(project, &others(&project.finder, &configured), true);
+            // A file that a link gives a second name is not a second match.
+            let own = plan.files.iter().filter_map(|file| file.path.canonicalize().ok()).collect();
+            unused.strike(project, &others(&project.finder, &configured, &own), true);
         }
         if !unused.is_empty() {
             let named: BTreeSet<_> =
@@ -87,7 +92,7 @@ impl<'t> Unused<'t> {
             let everywhere: Vec<_> =
                 configured.into_iter().chain(paths.iter().cloned()).chain(named).collect();
             let finder = Finder { exclude: GlobSet::empty(), ..project.finder.clone() };
-            unused.strike(project, &others(&finder, &everywhere), false);
+            unused.strike(project, &others(&finder, &everywhere, &HashSet::new()), false);
         }
         unused
     }

@@ -121,3 +121,10 @@ fn tags_select_cases_for_a_run_an_entry_and_an_exclusion() {
     project.write("runner.toml", format!("{config}exclude_tags = ['odd']"));
     assert_eq!(project.run(&[]).statuses(), ["skip", "pass"]);
 }
+
+#[test]
+fn a_file_under_a_second_name_is_no_second_match() {
+    let project = listing("{case = 'bad', reason = 'why'}");
+    std::os::unix::fs::symlink("d", project.path("link")).unwrap();
+    assert_eq!(project.run(&["link"]).status, 0);
+}

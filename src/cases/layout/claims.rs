@@ -97,8 +97,11 @@ impl Claims {
         if self.named.is_empty() {
             return self.each.as_deref();
         }
-        let token = child.key.token();
-        self.named.iter().find(|(name, _)| *name == token).map(|(_, claims)| claims).or(self.each.as_deref())
+        self.named
+            .iter()
+            .find(|(name, _)| child.key.is(name))
+            .map(|(_, claims)| claims)
+            .or(self.each.as_deref())
     }
 
     /// The error for a child that nothing claims. `noun` says whether it is a section or a field.

@@ -155,7 +155,7 @@ impl<'a> Scope<'a> {
         if !self.document.is_same(parent, self.case) {
             self.document.child(parent, token)
         } else if let Some(fields) = self.fields.get() {
-            Ok(fields.iter().find(|field| field.key.token() == token).map(|field| field.value))
+            Ok(fields.iter().find(|field| field.key.is(token)).map(|field| field.value))
         } else {
             Ok(parent.get(token))
         }

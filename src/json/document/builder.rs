@@ -106,6 +106,6 @@ impl Builder {
         }
         debug_assert!(Raw::parse(&self.json).is_ok(), "{}", self.json);
         let text = Text::mapped(self.json, originals, self.marks);
-        Ok(Document { text, faults: self.faults, indexes: RwLock::default() })
+        Ok(Document { text, outline: Default::default(), faults: self.faults, indexes: RwLock::default() })
     }
 }

@@ -91,14 +91,17 @@ fn nearest(
 
 /// A subset ignores members that are not expected, but an output that rejects is not one that accepts.
 fn unexpected_rejections(comparison: &Comparison, expected: &Tree<'_>, actual: Raw<'_>) -> Vec<Difference> {
-    if comparison.rejections.is_empty() || actual.kind() != Kind::Object {
+    let is_as_expected = matches!(expected, Tree::Text(text) if *text == actual);
+    if is_as_expected || comparison.rejections.is_empty() || actual.kind() != Kind::Object {
         return Vec::new();
     }
     let rejects = |member: &Child<'_>| {
         // Serialisers of fixed structs write these for a member that is not in use.
-        let is_unused = matches!(member.value.text(), "null" | "false")
-            || (member.value.kind() == Kind::Array && !member.value.has_children());
-        !is_unused && comparison.rejections.iter().any(|name| *name == member.key.token())
+        let is_unused = || {
+            matches!(member.value.text(), "null" | "false")
+                || (member.value.kind() == Kind::Array && !member.value.has_children())
+        };
+        comparison.rejections.iter().any(|name| member.key.is(name)) && !is_unused()
     };
     let mut found: Vec<_> = actual.children().filter(rejects).collect();
     if !found.is_empty() {

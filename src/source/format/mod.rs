@@ -91,8 +91,7 @@ impl Format {
         }
         let text = files::decode(bytes).map_err(|error| FileError::new(error.to_string()))?;
         if self == Self::Json {
-            let (document, ()) = Document::parse(path, text, |_| ())
-                .map_err(|(location, message)| FileError { location: Some(location), message })?;
+            let document = Document::parse(path, text)?;
             return Ok(document);
         }
         let mut out = Builder::with_capacity(text.len() + text.len() / 4);
