@@ -50,6 +50,9 @@ fn every_criterion_has_a_fault() {
 #[test]
 fn every_fault_is_put_to_use() {
     let mut used: BTreeSet<_> = table().into_values().flat_map(BTreeMap::into_keys).collect();
+    let of_l1: BTreeMap<String, BTreeMap<String, Criteria>> =
+        toml::from_str(include_str!("node_l1/faults.toml")).unwrap();
+    used.extend(of_l1.into_values().flat_map(BTreeMap::into_keys));
     // tests/player/ has these.
     used.extend(["caps-without-node-id", "depth-is-always-3", "errors-without-hint"].map(String::from));
     let offered: BTreeSet<_> = reference::faults().into_iter().map(|(name, _)| name).collect();

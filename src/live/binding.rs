@@ -10,7 +10,7 @@ use tokio::net::TcpStream;
 use super::{
     Mock, Play, Scope, Stop, Try,
     http::{Bodies, JsonBodies},
-    scenario,
+    play, scenario,
 };
 
 /// A kind of step that reaches the implementation in a protocol's own way. The step's members are read
@@ -60,10 +60,15 @@ impl Default for Binding {
             controls: Vec::new(),
             verbs: Vec::new(),
             mocks: Vec::new(),
-            functions: Vec::new(),
+            functions: super::functions::ALL.into(),
             prepare: |_, _| Ok(()),
             bodies: Arc::new(JsonBodies),
         }
+        .transport::<play::Let>("let")
+        .transport::<play::Decline>("decline")
+        .transport::<play::Pace>("pace")
+        .transport::<play::Follow>("follow")
+        .transport::<play::ReservePort>("reserve_port")
     }
 }
 

@@ -1,12 +1,15 @@
 //! The launcher's process, and our side of its protocol.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{
-    ScenarioPlayer, loopback,
+    RunningNode, ScenarioPlayer, loopback,
     scope::as_text,
     stop::{Stop, Try, brief},
 };
@@ -27,6 +30,9 @@ pub enum Reply {
 /// How long after its sockets close a crashed launcher may take to be seen gone.
 const CRASH_LAG: Duration = Duration::from_millis(100);
 
+/// How long a launcher gets to leave by itself at the end of a case.
+const GRACE: Duration = Duration::from_secs(1);
+
 /// What the launcher gave for the endpoint `name`, unless it said why there is none.
 ///
 /// The role is declared, so to say nothing of an endpoint is an error: a skip would let a slip pass.
@@ -40,9 +46,22 @@ pub(super) fn offered<'a>(name: &str, given: &'a Value) -> Try<&'a Value> {
     }
 }
 
+/// The state in which a case needs the implementation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Need {
+    Fresh,
+    Restart,
+    Any,
+}
+
+enum Behind {
+    Launcher(Process),
+    Running(Arc<RunningNode>),
+}
+
 /// A running implementation.
 pub struct Host {
-    process: Process,
+    behind: Behind,
     timeout: Duration,
     pub(super) endpoints: Value,
 }
@@ -50,9 +69,18 @@ pub struct Host {
 impl Host {
     /// Starts the implementation in `role`. Its endpoints must all be on loopback.
     pub fn start(player: &ScenarioPlayer, role: &str, config: Value) -> Try<Self> {
+        Self::start_in(Need::Fresh, player, role, config)
+    }
+
+    pub(super) fn start_in(need: Need, player: &ScenarioPlayer, role: &str, config: Value) -> Try<Self> {
+        let timeout = player.timeout();
+        if let Some(node) = &player.running {
+            let endpoints = node.start(role, &config, need, timeout)?.into();
+            return Ok(Self { behind: Behind::Running(node.clone()), timeout, endpoints });
+        }
         let process = Process::spawn(&player.launch)
             .map_err(|error| Stop::error(format_args!("the launcher did not start: {error}")))?;
-        let mut host = Self { process, timeout: player.timeout(), endpoints: Value::Null };
+        let mut host = Self { behind: Behind::Launcher(process), timeout, endpoints: Value::Null };
         let endpoints = host.ask("start", [("role".into(), role.into()), ("config".into(), config)])?;
         for (name, endpoint) in endpoints.iter().filter(|(name, given)| offered(name, given).is_ok()) {
             loopback::address(&as_text(endpoint)).map_err(|error| {
@@ -78,8 +106,14 @@ impl Host {
             .chain(members)
             .map(|(name, value)| format!("{}:{value}", json!(name)))
             .collect();
-        self.process.send(format!("{{{}}}", members.join(",")));
-        let line = self.process.receive(Instant::now() + self.timeout).map_err(|fault| self.blame(fault))?;
+        let request = format!("{{{}}}", members.join(","));
+        let line = match &mut self.behind {
+            Behind::Running(node) => node.ask(operation, &request, self.timeout)?,
+            Behind::Launcher(process) => {
+                process.send(request);
+                process.receive(Instant::now() + self.timeout).map_err(|fault| self.blame(fault))?
+            }
+        };
         match serde_json::from_str(&line) {
             Ok(Reply::Ok(members)) => Ok(members),
             Ok(Reply::Unsupported(why)) => Err(Stop::Unsupported(why)),
@@ -92,11 +126,23 @@ impl Host {
     }
 
     /// Stops the implementation. It is an error if it has gone by itself, which a failure may hint at.
-    pub fn stop(mut self, after_failure: bool) -> Try {
+    pub fn stop(self, after_failure: bool) -> Try {
+        self.end(after_failure, false)
+    }
+
+    /// Stops the implementation, and gives it all the time that it needs to save its state.
+    pub(super) fn shut_down(self) -> Try {
+        self.end(false, true)
+    }
+
+    fn end(mut self, after_failure: bool, is_patient: bool) -> Try {
+        let Behind::Launcher(process) = &mut self.behind else { return Ok(()) };
         let lag = if after_failure { CRASH_LAG } else { Duration::ZERO };
-        match self.process.receive(Instant::now() + lag) {
+        match process.receive(Instant::now() + lag) {
             Err(NoLine::Silence) => {
-                self.process.stop();
+                process.close_input();
+                let deadline = Instant::now() + if is_patient { self.timeout } else { GRACE };
+                while process.receive(deadline).is_ok() && Instant::now() < deadline {}
                 Ok(())
             }
             Err(NoLine::Closed(Some(status))) => {
@@ -108,8 +154,10 @@ impl Host {
     }
 
     fn blame(&self, what: impl std::fmt::Display) -> Stop {
-        let tail: String =
-            self.process.stderr_tail().iter().map(|line| format!("\nstderr: {line}")).collect();
+        let Behind::Launcher(process) = &self.behind else {
+            return Stop::error(format_args!("the `control` command {what}"));
+        };
+        let tail: String = process.stderr_tail().iter().map(|line| format!("\nstderr: {line}")).collect();
         Stop::error(format_args!("the launcher {what}{tail}"))
     }
 }

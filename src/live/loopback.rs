@@ -29,6 +29,19 @@ pub fn address(endpoint: &str) -> io::Result<SocketAddr> {
     })
 }
 
+/// What an operator's endpoint may stand for, each with its address. `localhost` is 127.0.0.1 and then ::1,
+/// and is never resolved.
+pub fn candidates(endpoint: &str) -> io::Result<Vec<(String, SocketAddr)>> {
+    let (scheme, rest) = endpoint.strip_prefix("http://").map_or(("", endpoint), |rest| ("http://", rest));
+    let (host, after) = rest.split_at(rest.find([':', '/']).unwrap_or(rest.len()));
+    let literals = if host.eq_ignore_ascii_case("localhost") {
+        ["127.0.0.1", "[::1]"].map(|ip| format!("{scheme}{ip}{after}")).into()
+    } else {
+        vec![endpoint.to_owned()]
+    };
+    literals.into_iter().map(|literal| address(&literal).map(|address| (literal, address))).collect()
+}
+
 /// Connects to a loopback endpoint.
 pub async fn connect(endpoint: &str) -> io::Result<TcpStream> {
     let stream = TcpStream::connect(address(endpoint)?).await?;
@@ -45,7 +58,20 @@ pub async fn listen() -> io::Result<(TcpListener, SocketAddr)> {
 
 #[cfg(test)]
 mod tests {
-    use super::address;
+    use super::{address, candidates};
+
+    #[test]
+    fn localhost_stands_for_two_literals_and_no_other_name_for_any() {
+        let literals =
+            |endpoint| candidates(endpoint).map(|all| all.into_iter().map(|one| one.0).collect::<Vec<_>>());
+        assert_eq!(literals("http://LocalHost:9/a").unwrap(), ["http://127.0.0.1:9/a", "http://[::1]:9/a"]);
+        assert_eq!(literals("[::1]:9").unwrap(), ["[::1]:9"]);
+        for endpoint in
+            ["localhost.example.com:9", "http://localhost:9@192.0.2.1/", "example.com:9", "localhost"]
+        {
+            assert!(literals(endpoint).is_err(), "{endpoint}");
+        }
+    }
 
     #[test]
     fn only_loopback_literals_are_addresses() {

@@ -7,6 +7,7 @@ use std::{
     time::Duration,
 };
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
 use http_body_util::Full;
 use hyper::{
@@ -31,6 +32,7 @@ pub struct Mock {
     pub(super) scope: Scope,
     pub(super) released: watch::Receiver<BTreeSet<String>>,
     pub(super) inbox: Inbox,
+    pub(super) keeps_bytes: bool,
     /// Why a mock of this play first could not answer.
     pub(super) complaint: Arc<OnceLock<String>>,
 }
@@ -67,7 +69,11 @@ impl Mock {
 
     async fn answer_http(&self, request: Request<Incoming>) -> io::Result<Response<Full<Bytes>>> {
         let (head, body) = request.into_parts();
-        let mut request = self.scope.binding.bodies.decode(&read_body(body).await?);
+        let body = read_body(body).await?;
+        let mut request = self.scope.binding.bodies.decode(&body);
+        if self.keeps_bytes {
+            request["raw"] = BASE64_STANDARD.encode(body).into();
+        }
         request["method"] = head.method.as_str().into();
         request["path"] = head.uri.path().into();
         request["headers"] = headers(&head.headers);

@@ -6,14 +6,17 @@
 
 mod binding;
 mod evidence;
+mod functions;
 mod host;
 pub mod http;
 mod inbox;
+mod lock;
 pub mod loopback;
 mod mock;
 mod pattern;
 mod play;
 mod player;
+mod running;
 mod scenario;
 mod schema;
 mod scope;
@@ -21,11 +24,13 @@ mod stop;
 
 pub use self::{
     binding::{Binding, Function, Serve, Transport},
+    functions::{bytes, file},
     host::{Host, Reply},
     inbox::Inbox,
     mock::Mock,
     play::{Encode, Outgoing, Play, runtime},
     player::ScenarioPlayer,
+    running::RunningNode,
     scope::Scope,
     stop::{Stop, Try},
 };

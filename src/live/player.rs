@@ -1,14 +1,14 @@
 //! A live implementation, as the engine sees it.
 
-use std::{collections::BTreeSet, num::NonZeroU8, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, fs::File, num::NonZeroU8, sync::Arc, time::Duration};
 
 use serde_json::{Map, Value};
 
-use super::{Binding, Stop, Try, play, scenario::Scenario};
+use super::{Binding, RunningNode, Stop, Try, play, scenario::Scenario};
 use crate::{
     base::parallel,
     implementation::{Answer, Implementation, Launch, Offer, Outcome, Pace, Request},
-    model::operation,
+    model::{Caveat, CaveatKind, operation},
 };
 
 /// Plays scenarios against the implementation that a launcher hosts, started afresh for each.
@@ -28,6 +28,8 @@ pub struct ScenarioPlayer {
     pub time_multiplier: NonZeroU8,
     /// Variables of every play. They replace a file's `names`.
     pub variables: Map<String, Value>,
+    /// A node to play in place of starting the launcher, one case at a time.
+    pub running: Option<Arc<RunningNode>>,
 }
 
 impl ScenarioPlayer {
@@ -41,6 +43,7 @@ impl ScenarioPlayer {
             roles: BTreeSet::new(),
             time_multiplier: NonZeroU8::MIN,
             variables: Map::new(),
+            running: None,
         }
     }
 
@@ -56,7 +59,18 @@ impl ScenarioPlayer {
 
     /// The answer to one scenario.
     pub fn play(&self, request: &Request<'_>) -> Answer {
-        self.try_play(request).unwrap_or_else(|stop| Outcome::from(stop).into())
+        self.try_play(request).unwrap_or_else(|stop| {
+            let caveats = match &stop {
+                Stop::Declined(why) => vec![Caveat { kind: CaveatKind::Declined, text: why.clone() }],
+                _ => Vec::new(),
+            };
+            Answer { caveats, ..Outcome::from(stop).into() }
+        })
+    }
+
+    /// Keeps others from a running node until the result is dropped.
+    pub fn take_turn(&self) -> Try<Option<File>> {
+        self.running.as_deref().map(RunningNode::take_turn).transpose()
     }
 
     fn try_play(&self, request: &Request<'_>) -> Try<Answer> {
@@ -70,6 +84,7 @@ impl ScenarioPlayer {
             ))
             .into());
         }
+        let _turn = self.take_turn()?;
         play::answer(self, &scenario)
     }
 }
@@ -88,6 +103,9 @@ impl Implementation for ScenarioPlayer {
     }
 
     fn pace(&self) -> Pace {
+        if self.running.is_some() {
+            return Pace { workers: 1, batch: 1 };
+        }
         // Cases mostly wait, but starting a launcher can keep a core busy.
         Pace { workers: (parallel::cores() * 3).min(24), batch: 1 }
     }

@@ -41,7 +41,7 @@ impl Scenario {
     }
 }
 
-fn validate(binding: &Binding, place: &str, steps: &[Step]) -> Result<(), String> {
+pub(super) fn validate(binding: &Binding, place: &str, steps: &[Step]) -> Result<(), String> {
     steps.iter().enumerate().try_for_each(|(position, step)| {
         step.action.validate(binding).map_err(|why| format!("{place}/{position}: {why}"))
     })
@@ -137,6 +137,9 @@ impl Action {
         let patterns = match self {
             Self::Start(start) => {
                 return one_of("role", &start.start, binding.roles.iter().map(|role| role.0));
+            }
+            Self::Call(call) if call.raw.is_some() && (call.body.is_some() || call.encoding.is_some()) => {
+                return Err("`raw` takes the place of `body` and `encoding`".into());
             }
             Self::Transport(members) => return transport(binding, members).map(drop),
             Self::Receive(Receive { of: Some(_), within_ms: None, after_ms: None, .. }) => {
@@ -244,6 +247,9 @@ pub(super) struct Start {
     /// Whether this is a new node, with an empty `state_dir`, and not the earlier one restarted.
     #[serde(default)]
     pub fresh: bool,
+    /// Whether a node that is already running will do as it is, with no reset.
+    #[serde(default)]
+    pub any_state: bool,
 }
 
 /// Sends the launcher any other request.
@@ -263,6 +269,9 @@ pub(super) struct Listen {
     /// The first that matches a request answers it.
     #[serde(default)]
     pub routes: Vec<Route>,
+    /// Gives each HTTP request its body in base64, as `raw`.
+    #[serde(default)]
+    pub raw: bool,
 }
 
 /// How a mock answers some requests.
@@ -306,6 +315,10 @@ pub(super) struct Release {
 #[serde(deny_unknown_fields)]
 pub(super) struct Call {
     pub call: String,
+    /// Such as `DELETE`. Default: `POST` with a body, and else `GET`.
+    pub method: Option<String>,
+    /// The body's very bytes, in base64.
+    pub raw: Option<String>,
     #[serde(default)]
     pub headers: Map<String, Value>,
     /// With it the request is a POST, and without it a GET.

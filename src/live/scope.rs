@@ -22,7 +22,7 @@ pub struct Scope {
     /// The parameters of the routines under way. They hide variables.
     pub(super) parameters: BTreeMap<String, Arc<Value>>,
     pub(super) binding: Arc<Binding>,
-    seed: [u8; 16],
+    pub(super) seed: [u8; 16],
     time_multiplier: u8,
 }
 

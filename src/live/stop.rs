@@ -16,6 +16,8 @@ pub enum Stop {
     Unreached(String),
     /// The implementation has no such part, so the case is skipped.
     Unsupported(String),
+    /// The implementation declines something optional, so the case does not apply.
+    Declined(String),
     /// The scenario, the launcher or the machine is at fault, so there is no verdict.
     Error(String),
 }
@@ -28,7 +30,7 @@ impl Stop {
 
     /// Whether this ends the play, whatever the step.
     pub(super) fn is_fatal(&self) -> bool {
-        matches!(self, Self::Unsupported(_) | Self::Error(_))
+        matches!(self, Self::Unsupported(_) | Self::Declined(_) | Self::Error(_))
     }
 
     /// The same, saying where it happened.
@@ -45,7 +47,9 @@ impl fmt::Display for Stop {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unreached(why) => write!(formatter, "not reached: {why}"),
-            Self::Unmet(why) | Self::Unsupported(why) | Self::Error(why) => formatter.write_str(why),
+            Self::Unmet(why) | Self::Unsupported(why) | Self::Declined(why) | Self::Error(why) => {
+                formatter.write_str(why)
+            }
         }
     }
 }
@@ -60,6 +64,7 @@ impl From<Stop> for Outcome {
     fn from(stop: Stop) -> Self {
         match stop {
             Stop::Unsupported(why) => Self::Unsupported(why),
+            Stop::Declined(why) => Self::NotOffered(why),
             other => Self::Error(other.to_string()),
         }
     }

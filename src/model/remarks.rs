@@ -25,6 +25,8 @@ pub enum CaveatKind {
     Binding,
     /// The case takes the launcher's word for something that cannot be seen from outside.
     SelfReported,
+    /// The implementation declined something optional, so the case was not played to its end.
+    Declined,
 }
 
 /// Why one place in the output is as it is.

@@ -25,6 +25,8 @@ pub fn built_in() -> Vec<Suite> {
         meshline::suite(),
         #[cfg(feature = "nps")]
         nps::node::suite(),
+        #[cfg(feature = "nps")]
+        nps::node::l1_suite(),
         // Last, so that the files of the others never wait for these layouts to be compiled.
         public::suite(),
     ]

@@ -89,3 +89,34 @@ fn a_manifest_says_that_deadlines_were_stretched() {
     certify(&project);
     assert!(project.read("l2.json").contains("deadlines 3 times as long"));
 }
+
+#[test]
+fn a_manifest_names_the_launcher_and_what_rests_on_the_binding() {
+    let settings = format!(
+        "environment.TOKEN = 'hunter2'\nnode.roles = ['registry']\nnode.time_multiplier = 4\n{IDENTITY}"
+    );
+    let project = node(&[], &settings);
+    project
+        .vecrun(&["certify", "--manifest", "l2.json", "--family", "registry"])
+        .assert(0, "certified for registry alone");
+    let text = project.read("l2.json");
+    let method = &serde_json::from_str::<Value>(&text).unwrap()["vecrun"];
+    assert!(method["launcher"].as_str().unwrap().ends_with(" reference-node"), "{method}");
+    assert_eq!(
+        (&method["time_multiplier"], &method["caveats"]["TC-N2-HA-07"][0]["kind"]),
+        (&json!(4), &json!("binding"))
+    );
+    assert!(!text.contains("hunter2"));
+}
+
+#[test]
+fn the_reference_is_not_played_unasked_beside_another_implementation() {
+    let project = Project::new().with("runner.toml", "[implementations.one]\ncommand = 'cat'\n");
+    for profile in ["l1", "l2"] {
+        project
+            .vecrun(&["certify", "--profile", profile, "--manifest", "out.json"])
+            .assert(2, "--impl reference");
+    }
+    let project = node(&[], &format!("node.roles = ['registry']\n{IDENTITY}"));
+    project.vecrun(&["certify", "--profile", "l1", "--manifest", "out.json"]).assert(2, "`host`");
+}

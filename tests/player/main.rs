@@ -6,6 +6,7 @@ mod common;
 
 mod certify;
 mod handshakes;
+mod running;
 mod scenarios;
 
 use common::Project;

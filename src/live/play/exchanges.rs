@@ -1,11 +1,15 @@
 //! The steps that use the network.
 
-use std::{collections::BTreeSet, convert::Infallible, future, io, sync::Mutex, time::Duration};
+use std::{
+    collections::BTreeSet, convert::Infallible, future, io, net::SocketAddr, sync::Mutex, thread,
+    time::Duration,
+};
 
-use hyper::Request;
+use hyper::{Method, Request};
 use serde_json::{Map, Value, json};
 use tokio::{
     io::{AsyncWrite, AsyncWriteExt},
+    net::TcpListener,
     sync::mpsc,
     task::AbortHandle,
     time,
@@ -13,7 +17,7 @@ use tokio::{
 
 use super::{Play, assertions::differs};
 use crate::live::{
-    Inbox, Mock, Stop, Try, evidence, http,
+    Inbox, Mock, Stop, Try, bytes, evidence, http,
     inbox::clock_ms,
     loopback, pattern,
     scenario::{Call, Listen, SendMessage, Stream},
@@ -117,24 +121,53 @@ impl Play<'_> {
     }
 
     pub(super) fn listen(&mut self, listen: &Listen) -> Try {
-        let (listener, address) = self.runtime.block_on(loopback::listen()).map_err(Stop::error)?;
+        let (listener, address) = self.bind(&listen.listen)?;
         let inbox = Inbox::default();
         let mock = Mock {
             routes: Mutex::new(listen.routes.clone()),
             scope: self.scope.clone(),
             released: self.released.subscribe(),
             inbox: inbox.clone(),
+            keeps_bytes: listen.raw,
             complaint: self.mock_complaint.clone(),
         };
         let protocol = listen.protocol.as_ref().and_then(|protocol| self.player.binding.find_mock(protocol));
         let task = self.runtime.spawn(mock.serve(listener, protocol)).abort_handle();
         self.channels.insert(listen.listen.clone(), Channel { inbox, next: 0, outgoing: None, task });
-        self.scope.set(&listen.listen, json!({"address": address, "url": format!("http://{address}")}));
+        self.scope.set(
+            &listen.listen,
+            json!({"address": address, "port": address.port(), "url": format!("http://{address}")}),
+        );
         Ok(())
     }
 
+    /// A free port for a mock, or the one that a running node is configured with.
+    fn bind(&self, mock: &str) -> Try<(TcpListener, SocketAddr)> {
+        let Some(&address) = self.player.running.as_ref().and_then(|node| node.mocks.get(mock)) else {
+            return self.runtime.block_on(loopback::listen()).map_err(Stop::error);
+        };
+        if let Some(earlier) = self.channels.get(mock) {
+            earlier.close();
+            while !earlier.task.is_finished() {
+                thread::yield_now();
+            }
+        }
+        let failed =
+            |error| Stop::error(format_args!("the mock `{mock}` cannot listen on {address}: {error}"));
+        Ok((self.runtime.block_on(TcpListener::bind(address)).map_err(failed)?, address))
+    }
+
     pub(super) fn call(&mut self, call: &Call, name: Option<&str>) -> Try {
-        let (request, summary) = self.request(&call.call, &call.headers, &call.body, &call.encoding)?;
+        let (mut request, mut summary) =
+            self.request(&call.call, &call.headers, &call.body, &call.encoding)?;
+        if let Some(raw) = &call.raw {
+            *request.body_mut() = bytes(&self.scope.text(raw)?.into())?;
+            summary["body"] = http::text(request.body());
+        }
+        if let Some(method) = call.method.as_deref().or(call.raw.as_ref().map(|_| "POST")) {
+            *request.method_mut() = Method::try_from(method).map_err(Stop::error)?;
+            summary["line"] = format!("{method} {}", request.uri().path()).into();
+        }
         let bodies = self.player.binding.bodies.clone();
         let response = async move { http::call(request, &*bodies).await };
         if !call.background {
@@ -215,7 +248,7 @@ impl Play<'_> {
     }
 
     /// Opens a channel that `converse` feeds. An earlier one of that name stays connected, unread.
-    fn open<F: Future<Output = io::Result<()>> + Send + 'static>(
+    pub(super) fn open<F: Future<Output = io::Result<()>> + Send + 'static>(
         &mut self,
         name: Option<&str>,
         request: Value,

@@ -1,7 +1,9 @@
 //! Taking a scenario's steps.
 
 mod assertions;
+mod control_flow;
 mod exchanges;
+mod follow;
 mod score;
 
 use std::{
@@ -21,11 +23,15 @@ use tokio::{
 
 use self::exchanges::{Channel, timed};
 pub use self::exchanges::{Encode, Outgoing};
-pub(super) use self::score::answer;
+pub(super) use self::{
+    control_flow::{Decline, Let, Pace, ReservePort},
+    follow::Follow,
+    score::answer,
+};
 use super::{
     ScenarioPlayer,
     evidence::essence,
-    host::{Host, offered},
+    host::{Host, Need, offered},
     inbox::{Inbox, clock_ms},
     scenario::{self, Action, Each, Included, Poll, Run, Scenario, Start, Step},
     scope::{Scope, as_text},
@@ -85,6 +91,7 @@ impl<'a> Play<'a> {
     ) -> Try<Self> {
         let folder = TempDir::with_prefix("vecrun-").map_err(Stop::error)?;
         let mut scope = Scope::new(player.binding.clone(), player.time_multiplier.get());
+        scope.seed = player.running.as_ref().and_then(|node| node.seed).unwrap_or(scope.seed);
         scope.set("state_dir", new_state_dir(&folder)?);
         (player.binding.prepare)(&mut scope, folder.path())?;
         for (name, value) in scenario.names.iter().chain(&player.variables) {
@@ -220,8 +227,13 @@ impl<'a> Play<'a> {
             self.scope.set("state_dir", new_state_dir(&self.folder)?);
         }
         let config = self.scope.expand(&start.config)?;
+        let need = match self.host.take_if(|_| !start.fresh) {
+            Some(earlier) => earlier.shut_down().map(|()| Need::Restart)?,
+            None if start.any_state => Need::Any,
+            None => Need::Fresh,
+        };
         self.stop_host(false)?;
-        let host = Host::start(self.player, &start.start, config)?;
+        let host = Host::start_in(need, self.player, &start.start, config)?;
         self.scope.set("endpoints", host.endpoints.clone());
         self.host = Some(host);
         self.has_started = true;

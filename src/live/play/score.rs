@@ -53,7 +53,7 @@ pub(in crate::live) fn answer(player: &ScenarioPlayer, scenario: &Scenario) -> T
     let has_failed = score.criteria.values().any(Option::is_some);
     let notes = caveats.iter().filter_map(|Caveat { kind, text }| match kind {
         CaveatKind::Warning => Some(format!("warning: {text}")),
-        CaveatKind::LeftOut => Some(text.clone()),
+        CaveatKind::LeftOut | CaveatKind::Declined => Some(text.clone()),
         // These are the same in every run, and help only to understand a failure.
         CaveatKind::Binding | CaveatKind::SelfReported => has_failed.then(|| format!("binding: {text}")),
     });
@@ -187,7 +187,8 @@ impl<'a> Play<'a> {
             Some(Failure { stop, evidence: [place].into_iter().chain(indented).collect() })
         };
         let mut failures = Vec::new();
-        parallel::in_order(self.includes, INCLUDED_AT_ONCE, play, |failure| failures.extend(failure));
+        let at_once = if player.running.is_some() { 1 } else { INCLUDED_AT_ONCE };
+        parallel::in_order(self.includes, at_once, play, |failure| failures.extend(failure));
         let (mut fatal, unmet): (Vec<_>, Vec<_>) =
             failures.into_iter().partition(|failure| failure.stop.is_fatal());
         self.has_started = true;

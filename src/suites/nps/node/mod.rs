@@ -1,4 +1,6 @@
-//! The NPS-Node-L2 suite: its manifest, the scenario player and a reference node.
+//! The NPS-Node-L1 and NPS-Node-L2 suites: their manifest, the scenario player and a reference node.
+
+use std::sync::LazyLock;
 
 use crate::Suite;
 
@@ -12,11 +14,24 @@ pub mod reference;
 #[cfg(feature = "live")]
 mod wire;
 
-/// The operation of every scenario.
+/// The operation of every L1 scenario.
+const L1_SCENARIO: &str = "node-l1-scenario";
+/// The operation of every L2 scenario.
 pub(crate) const SCENARIO: &str = "node-l2-scenario";
 
-/// The name of the suite.
+const L1_NAME: &str = "node-l1";
 const NAME: &str = "node-l2";
+
+/// L1 is only data: the player and the manifest's rules come with [`suite`].
+pub(crate) fn l1_suite() -> Suite {
+    static LAYOUT: LazyLock<String> = LazyLock::new(|| {
+        include_str!("player/layout.toml").replace("node-l2", "node-l1").replace("Node-L2", "Node-L1")
+    });
+    let suite = Suite::new(L1_NAME).layouts(&LAYOUT).live_operation(L1_SCENARIO);
+    #[cfg(feature = "live")]
+    let suite = player::L1_FILES.into_iter().fold(suite, |suite, (name, text)| suite.vectors(name, text));
+    suite
+}
 
 // The layout is here without the player too, so that such a build skips scenario files by name.
 pub(crate) fn suite() -> Suite {
@@ -31,7 +46,7 @@ pub(crate) fn suite() -> Suite {
         )
         .schema(
             "manifest",
-            "the NPS-Node-L2 manifest",
+            "the manifest of NPS-Node-L1 and L2",
             include_str!("../../../../schemas/manifest.schema.json"),
         );
     #[cfg(feature = "live")]

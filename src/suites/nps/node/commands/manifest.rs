@@ -1,6 +1,7 @@
-//! `vecrun manifest`: check a Node-L2 results manifest, sign it, and verify the attestation.
+//! `vecrun manifest`: check a Node-L1 or Node-L2 results manifest, sign it, and verify the attestation.
 
 use std::{
+    io::{self, Write},
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -13,15 +14,49 @@ use ed25519_dalek::{
 
 use crate::{
     cli::{Context, Failure, Format, exit_status, output},
-    suites::nps::node::manifest::{self, Assessment, Coverage, Details, Verdict},
+    report::CaveatKind,
+    suites::nps::node::manifest::{self, Assessment, Coverage, Details, Family, Level, Prerequisite},
     support::{read_text, text::printable},
 };
 
 /// A page that was filled in or edited by hand does not verify.
 const ATTESTATION: output::Replaceable = output::Replaceable {
     name: "an unedited attestation",
-    recognises: |start, _| manifest::verify(start, None, Coverage::Page).is_ok(),
+    recognises: |start, _| {
+        let holds =
+            |families: &[Family]| manifest::verify_families(start, None, Coverage::Page, families).is_ok();
+        holds(&[]) || Level::L2.families().chunks(1).any(holds)
+    },
 };
+
+/// A claim that is less than full.
+#[derive(Args)]
+pub(super) struct Families {
+    /// Claim only this family of L2, such as tls, bridge_inbound or registry; may be repeated
+    #[arg(long = "family", value_name = "NAME", value_parser = Family::named)]
+    pub only: Vec<Family>,
+}
+
+impl Families {
+    /// Writes the assessment, and the verdict on these families if there are any.
+    pub fn conclude(&self, assessment: &Assessment, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "{assessment}")?;
+        match (self.names(), self.status(assessment) == ExitCode::SUCCESS) {
+            (None, _) => Ok(()),
+            (Some(names), true) => writeln!(out, "certified for {names} alone"),
+            (Some(names), false) => writeln!(out, "not certified for {names}"),
+        }
+    }
+
+    pub fn status(&self, assessment: &Assessment) -> ExitCode {
+        exit_status(assessment.objections(&self.only).is_empty())
+    }
+
+    fn names(&self) -> Option<String> {
+        let names: Vec<_> = self.only.iter().map(Family::to_string).collect();
+        (!names.is_empty()).then(|| names.join(" and "))
+    }
+}
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -31,9 +66,9 @@ pub(super) struct Arguments {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Apply the suite's rules to a manifest; exit 0 only for a full claim
+    /// Apply the suite's rules to a manifest; exit 0 only if it supports the claim
     Check(Check),
-    /// Write the signed attestation for a manifest that makes a full claim
+    /// Write the signed attestation for a manifest that supports the claim
     Sign(Sign),
     /// Check an attestation's signatures and its manifest
     Verify(Verify),
@@ -46,6 +81,8 @@ struct Check {
     /// How to print the verdicts and problems
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    families: Families,
 }
 
 #[derive(Args)]
@@ -55,14 +92,16 @@ struct Sign {
     /// A file with the implementation's root key: Ed25519, in unencrypted PKCS#8 PEM
     #[arg(long, value_name = "PEM", allow_hyphen_values = true)]
     key: PathBuf,
-    /// Where to write the attestation, usually NPS-NODE-L2-CERTIFIED.md
+    /// Where to write the attestation, usually NPS-NODE-L1-CERTIFIED.md or NPS-NODE-L2-CERTIFIED.md
     #[arg(long, value_name = "OUT.md")]
     out: PathBuf,
     #[command(flatten)]
     overwrite: output::Overwrite,
-    /// The address of the implementation's L1 attestation, or the date on which it passed L1
-    #[arg(long, value_name = "URL|DATE")]
+    /// Needed for L2: the implementation's L1 attestation, its address, or the date on which it passed L1
+    #[arg(long, value_name = "FILE|URL|DATE")]
     l1: Option<String>,
+    #[command(flatten)]
+    families: Families,
     /// Where the implementation's source is
     #[arg(long, value_name = "URL")]
     repository: Option<String>,
@@ -87,6 +126,8 @@ struct Verify {
     /// Do without the signature over the whole page, which the suite's own template lacks
     #[arg(long)]
     manifest_only: bool,
+    #[command(flatten)]
+    families: Families,
 }
 
 pub(super) fn run(arguments: &Arguments, _: &Context) -> Result<ExitCode, Failure> {
@@ -115,54 +156,71 @@ fn check(arguments: &Check) -> Result<ExitCode, Failure> {
         }
     };
     output::write(None, |out| match arguments.format {
-        Format::Text => writeln!(out, "{assessment}"),
+        Format::Text => arguments.families.conclude(&assessment, out),
         Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(&assessment)?),
     })?;
-    Ok(exit_status(assessment.verdict == Verdict::Certified))
+    Ok(arguments.families.status(&assessment))
 }
 
 fn sign(arguments: &Sign) -> Result<(), Failure> {
     let Sign { file, key, out, .. } = arguments;
-    arguments.overwrite.check(out, &[file.clone(), key.clone()], Some(&ATTESTATION))?;
+    let inputs: Vec<_> =
+        [file.clone(), key.clone()].into_iter().chain(arguments.l1.iter().map(PathBuf::from)).collect();
+    arguments.overwrite.check(out, &inputs, Some(&ATTESTATION))?;
     let key = private_key(key)?;
     let manifest = manifest::parse(&read(file)?).map_err(|cause| failed(file, cause))?;
     let details = Details {
         repository: arguments.repository.clone(),
         license: arguments.license.clone(),
-        l1: arguments.l1.clone(),
+        l1: arguments.l1.as_deref().map(prerequisite).transpose()?,
+        families: arguments.families.only.clone(),
         peer_source: arguments.peer_source.clone(),
         notes: arguments.notes.clone(),
     };
-    let page = manifest::sign(&manifest, &key, &details, jiff::Timestamp::now()).map_err(|reasons| {
-        failed(file, format_args!("not signed, since it makes no full claim:\n{reasons}"))
-    })?;
+    let objections = manifest::check(&manifest).objections(&details.families);
+    if !objections.is_empty() {
+        let claim =
+            arguments.families.names().map_or("full claim".into(), |names| format!("claim of {names}"));
+        return Err(failed(
+            file,
+            format_args!("not signed, since it makes no {claim}:\n{}", objections.join("\n")),
+        ));
+    } else if Level::of(&manifest) == Level::L2 && details.l1.is_none() {
+        return Err(Failure::Usage(format!(
+            "an L2 claim rests on L1, and needs --l1: {}",
+            Prerequisite::FORMS
+        )));
+    }
+    let page = manifest::sign(&manifest, &key, &details, jiff::Timestamp::now())
+        .map_err(|reasons| failed(file, format_args!("not signed: {reasons}")))?;
     output::write(Some(out), |out| out.write_all(page.as_bytes()))?;
     output::write(None, |report| {
         writeln!(report, "wrote {}", printable(&out.display().to_string()))?;
         writeln!(report, "manifest SHA-256: {}", hex::encode(manifest::digest(&manifest)))?;
-        writeln!(report, "public key:       {}", hex::encode(key.verifying_key()))?;
-        if details.l1.is_none() {
-            writeln!(
-                report,
-                "note: an L2 claim rests on L1, which the page leaves unstated; give it with --l1"
-            )?;
-        }
-        Ok(())
+        writeln!(report, "public key:       {}", hex::encode(key.verifying_key()))
     })
 }
 
 fn verify(arguments: &Verify) -> Result<(), Failure> {
     let pinned = arguments.public_key.as_deref().map(public_key).transpose()?;
     let coverage = if arguments.manifest_only { Coverage::Manifest } else { Coverage::Page };
-    let verified =
-        manifest::verify(&read(&arguments.file)?, pinned.as_ref(), coverage).map_err(|reasons| {
-            failed(&arguments.file, format_args!("the attestation does not hold:\n{reasons}"))
-        })?;
+    let verified = manifest::verify_families(
+        &read(&arguments.file)?,
+        pinned.as_ref(),
+        coverage,
+        &arguments.families.only,
+    )
+    .map_err(|reasons| failed(&arguments.file, format_args!("the attestation does not hold:\n{reasons}")))?;
     let iut = &verified.manifest.iut;
     output::write(None, |out| {
         writeln!(out, "verified: {} {} ({})", printable(&iut.name), printable(&iut.version), iut.nid)?;
+        let claim = arguments.families.names().map_or("in full".into(), |names| format!("for {names} alone"));
+        writeln!(out, "claim:            {}, {claim}", verified.level.profile())?;
         writeln!(out, "manifest SHA-256: {}", verified.digest)?;
         writeln!(out, "public key:       {}", verified.public_key)?;
+        for note in reservations(&verified) {
+            writeln!(out, "note: {note}")?;
+        }
         if pinned.is_none() {
             writeln!(
                 out,
@@ -174,6 +232,39 @@ fn verify(arguments: &Verify) -> Result<(), Failure> {
         }
         Ok(())
     })
+}
+
+/// What weakens an attestation that holds.
+fn reservations(verified: &manifest::Verified) -> Vec<String> {
+    let mut notes = Vec::new();
+    if verified.is_own_peer {
+        notes.push("the implementation was its own peer, which the suite does not provide for".into());
+    }
+    if verified.level == Level::L2 && verified.l1.is_none() {
+        notes.push("an L2 claim rests on L1, which the page leaves unstated".into());
+    }
+    if let Some(method) = &verified.manifest.method {
+        if method.time_multiplier.get() > 1 {
+            notes.push(format!("deadlines were {} times as long as the suite's", method.time_multiplier));
+        }
+        for (kind, what) in [(CaveatKind::Warning, "warnings"), (CaveatKind::LeftOut, "steps left out")] {
+            let count = method.caveats.values().flatten().filter(|caveat| caveat.kind == kind).count();
+            notes.extend((count > 0).then(|| format!("{what}: {count}, which the page lists")));
+        }
+    }
+    notes
+}
+
+fn prerequisite(given: &str) -> Result<Prerequisite, Failure> {
+    let path = Path::new(given);
+    match Prerequisite::stated(given) {
+        Some(stated) => Ok(stated),
+        None if path.is_file() => Prerequisite::attested(&read(path)?)
+            .map_err(|reasons| failed(path, format_args!("the L1 attestation does not hold:\n{reasons}"))),
+        None => {
+            Err(Failure::Usage(format!("--l1 is not a file, an address or a date: {}", Prerequisite::FORMS)))
+        }
+    }
 }
 
 fn read(path: &Path) -> Result<String, Failure> {

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "live")]
 mod certify;
+#[cfg(feature = "live")]
+mod keys;
 mod manifest;
 
 use crate::cli::Program;
@@ -10,8 +12,14 @@ pub(crate) fn add(program: Program) -> Program {
     #[cfg(feature = "live")]
     let program = program.command(
         "certify",
-        "Play the NPS-Node-L2 suite and write its manifest; exit 0 only for a full claim",
+        "Play NPS-Node-L1 or L2 and write the manifest; exit 0 only if it supports the claim",
         certify::run,
     );
-    program.command("manifest", "Check, sign or verify the results of the NPS-Node-L2 suite", manifest::run)
+    #[cfg(feature = "live")]
+    let program = program.command(
+        "node-keys",
+        "Write the keys and certificates that a running node must trust",
+        keys::run,
+    );
+    program.command("manifest", "Check, sign or verify the results of a node suite", manifest::run)
 }

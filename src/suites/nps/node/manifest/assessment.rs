@@ -6,7 +6,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::catalogue::Family;
+use super::catalogue::{Family, Level};
 use crate::support::text::printable;
 
 /// What a manifest certifies, and all that is wrong with it.
@@ -36,7 +36,7 @@ pub enum Verdict {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FamilyVerdict {
-    /// Every case passed, but for a recommendation with a reasoned exception.
+    /// Every case passed, but for an optional one, or a recommendation with a reasoned exception.
     Certified,
     /// Every case is `na`, and may be.
     NotApplicable,
@@ -46,25 +46,29 @@ pub enum FamilyVerdict {
     Malformed,
 }
 
-/// A rule of §4.
+/// A rule of the suite's §4, or of its §1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Rule {
-    /// The manifest is an object, with `profile` `NPS-Node-L2` and `profile_version` `0.7`.
+    /// The manifest is an object, with the suite's name as `profile` and its version as `profile_version`.
     Profile,
-    /// `scope` lists L2-01..05 and L2-08, may list L2-06 and L2-07, and lists nothing else or twice.
+    /// In L2, `scope` lists L2-01..05 and L2-08, may list L2-06 and L2-07, and lists nothing else or twice.
     Scope,
     /// `iut` and `peer` have a `name` and a `version` that are not blank, and `iut.nid` is a NID (NPS-3 §3).
     Identity,
+    /// The implementation is not its own peer (§1).
+    OwnPeer,
     /// `run.date` is an RFC 3339 time in UTC, and `run.environment` is not blank.
     Run,
-    /// `cases` holds each of the 38 ids once, and no other.
+    /// The member `vecrun`, if there is one, says how the cases were played in the form that vecrun writes.
+    Method,
+    /// `cases` holds each of the suite's ids once, and no other.
     CaseIds,
     /// Each `result` is `pass`, `fail`, `skip` or `na`, and a `message` is text or null.
     CaseResult,
     /// `summary` has the four result words, each with the number of entries in `cases` that bear it.
     Summary,
-    /// No case of a mandatory family is `na`.
+    /// No case of a mandatory family is `na`, but for the three optional ones of L1.
     Mandatory,
     /// AaaS-06 and AaaS-07 are `na` only with a message that is not blank.
     ReasonedException,
@@ -109,7 +113,7 @@ impl fmt::Display for Assessment {
         formatter.write_str(match self.verdict {
             Verdict::Certified => "certified: the manifest makes a full claim",
             Verdict::NotCertified => "not certified: the manifest is sound, but not every case passed",
-            Verdict::Malformed => "malformed: the manifest breaks the rules of the suite's §4",
+            Verdict::Malformed => "malformed: the manifest breaks the rules of the suite",
         })
     }
 }
@@ -126,6 +130,18 @@ impl fmt::Display for FamilyVerdict {
 }
 
 impl Assessment {
+    /// Why the manifest does not support a claim of these families or, with none, a full claim.
+    pub fn objections(&self, families: &[Family]) -> Vec<String> {
+        let is_excused = |problem: &&Problem| !families.is_empty() && problem.rule == Rule::CasePasses;
+        let problems = self.problems.iter().filter(|problem| !is_excused(problem)).map(Problem::to_string);
+        let uncertified = families.iter().filter_map(|family| match self.families.get(family) {
+            Some(FamilyVerdict::Certified) => None,
+            Some(verdict) => Some(format!("the family {family} is {verdict}")),
+            None => Some(format!("L1 allows no partial claim, and has no family {family}")),
+        });
+        problems.chain(uncertified).collect()
+    }
+
     /// The assessment of a text that cannot be parsed.
     pub fn unreadable(cause: impl fmt::Display) -> Self {
         let problem = Problem {
@@ -133,10 +149,10 @@ impl Assessment {
             pointer: String::new(),
             message: printable(&cause.to_string()).into(),
         };
-        Self { verdict: Verdict::Malformed, families: all_malformed(), problems: vec![problem] }
+        Self { verdict: Verdict::Malformed, families: all_malformed(Level::L2), problems: vec![problem] }
     }
 }
 
-pub(super) fn all_malformed() -> BTreeMap<Family, FamilyVerdict> {
-    Family::ALL.map(|family| (family, FamilyVerdict::Malformed)).into()
+pub(super) fn all_malformed(level: Level) -> BTreeMap<Family, FamilyVerdict> {
+    level.families().iter().map(|family| (*family, FamilyVerdict::Malformed)).collect()
 }

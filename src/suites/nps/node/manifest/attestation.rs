@@ -11,12 +11,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::document::Manifest;
-use super::page::{self, Page, Seal};
-use super::{parse, rules};
-
-/// Keeps a page's signature from being taken for any other that the root key makes.
-const PAGE_CONTEXT: &str = "NPS-Node-L2 attestation page\n";
+use super::page::{self, Page};
+use super::render::{self, Seal};
+use super::{Family, Level, Manifest, Prerequisite, Rule, parse, rules};
 
 /// What the attestation states beyond the manifest.
 #[derive(Debug, Clone, Default)]
@@ -25,8 +22,10 @@ pub struct Details {
     pub repository: Option<String>,
     /// Its licence, as an SPDX identifier.
     pub license: Option<String>,
-    /// The address of its L1 attestation, or the date on which it passed L1.
-    pub l1: Option<String>,
+    /// What shows that it passed L1. An L2 attestation needs this.
+    pub l1: Option<Prerequisite>,
+    /// The families of L2 that are claimed alone. With none, the claim is full.
+    pub families: Vec<Family>,
     /// Where the peer came from.
     pub peer_source: Option<String>,
     /// Deviations and caveats.
@@ -47,6 +46,12 @@ pub enum Coverage {
 pub struct Verified {
     /// The manifest that was signed.
     pub manifest: Manifest,
+    /// Its suite.
+    pub level: Level,
+    /// What the page says of L1, still escaped, if it says anything.
+    pub l1: Option<String>,
+    /// Whether the peer is the implementation itself, as it can be only on a page that `sign` did not check for it.
+    pub is_own_peer: bool,
     /// Its SHA-256, in hex.
     pub digest: String,
     /// The signer's public key, in hex.
@@ -80,14 +85,21 @@ pub fn digest(manifest: &Value) -> [u8; 32] {
     Sha256::digest(canonical).into()
 }
 
-/// The text of `NPS-NODE-L2-CERTIFIED.md` for a manifest that makes a full claim.
+/// The text of `NPS-NODE-L1-CERTIFIED.md` or `NPS-NODE-L2-CERTIFIED.md`, if the manifest supports the claim.
 pub fn sign(
     manifest: &Value,
     key: &SigningKey,
     details: &Details,
     now: jiff::Timestamp,
 ) -> Result<String, Error> {
-    let claim = full_claim(manifest)?;
+    let level = Level::of(manifest);
+    let claim = claim(manifest, rules::check(manifest).objections(&details.families))?;
+    match (level, &details.l1) {
+        (Level::L1, None) => {}
+        (Level::L1, Some(_)) => return Err("an L1 attestation has no L1 prerequisite".to_owned().into()),
+        (Level::L2, None) => return Err(format!("L2 rests on L1 (§1): {}", Prerequisite::FORMS).into()),
+        (Level::L2, Some(l1)) => l1.check(&claim.iut, &key.verifying_key(), now)?,
+    }
     let digest = hex::encode(digest(manifest));
     let seal = Seal {
         public_key: hex::encode(key.verifying_key()),
@@ -95,21 +107,32 @@ pub fn sign(
         digest,
         signed_at: format!("{now:.0}"),
     };
-    let body = page::render(manifest, &claim, details, &seal);
-    let signature = key.sign(&page_message(&Page::read(&body)));
+    let body = render::page(manifest, &claim, details, &seal);
+    let signature = key.sign(&page_message(level, &Page::read(&body)));
     Ok(page::close(&body, &BASE64_STANDARD.encode(signature.to_bytes())))
 }
 
 /// Checks an attestation: its signatures, its manifest's rules, and that it shows what the manifest says.
 ///
-/// Without a `pinned` key this shows only that the page is whole, since anyone can sign one.
+/// Without a `pinned` key this shows only that the page is whole, since anyone can sign one. A page that
+/// claims only some families is refused.
 pub fn verify(text: &str, pinned: Option<&VerifyingKey>, coverage: Coverage) -> Result<Verified, Error> {
+    verify_families(text, pinned, coverage, &[])
+}
+
+/// Like [`verify`], but asks only that the page attests these families or, with none, makes a full claim.
+pub fn verify_families(
+    text: &str,
+    pinned: Option<&VerifyingKey>,
+    coverage: Coverage,
+    families: &[Family],
+) -> Result<Verified, Error> {
     let page = Page::read(text);
     let manifest =
         parse(&page.manifest()?).map_err(|error| format!("the embedded manifest cannot be read: {error}"))?;
     let key = VerifyingKey::from_bytes(&hex_field(&page, page::PUBLIC_KEY)?)
         .map_err(|_| "the root public key is not an Ed25519 key".to_owned())?;
-    let digest = digest(&manifest);
+    let (level, digest) = (Level::of(&manifest), digest(&manifest));
 
     let mut reasons = Vec::new();
     if let Some(pinned) = pinned.filter(|pinned| **pinned != key) {
@@ -125,14 +148,34 @@ pub fn verify(text: &str, pinned: Option<&VerifyingKey>, coverage: Coverage) -> 
     let signature = Signature::from_bytes(&hex_field(&page, page::SIGNATURE)?);
     reasons.extend(check_manifest_signature(&key, &digest, &signature).err());
     if coverage == Coverage::Page {
-        reasons.extend(check_page_signature(&key, &page).err());
+        reasons.extend(check_page_signature(level, &key, &page).err());
     }
-    match full_claim(&manifest) {
+    let claimed = page.families()?;
+    if !claimed.is_empty() && (families.is_empty() || families.iter().any(|family| !claimed.contains(family)))
+    {
+        let names: Vec<_> = claimed.iter().map(Family::to_string).collect();
+        reasons.push(format!(
+            "the page makes no full claim: it attests only the family {}",
+            names.join(" and ")
+        ));
+        return Err(Error { reasons });
+    }
+    let mut assessment = rules::check(&manifest);
+    // Pages that were signed without this rule stay valid, and the caller is told.
+    let is_own_peer = assessment.problems.extract_if(.., |problem| problem.rule == Rule::OwnPeer).count() > 0;
+    let mut objections = assessment.objections(&claimed);
+    if objections.is_empty() && !families.is_empty() {
+        objections = assessment.objections(families);
+    }
+    match claim(&manifest, objections) {
         Ok(claim) => {
             reasons.extend(page.disagreements(&claim));
             if reasons.is_empty() {
                 return Ok(Verified {
                     manifest: claim,
+                    level,
+                    l1: page.field(page::L1).ok().filter(|l1| *l1 != render::NOT_STATED).map(String::from),
+                    is_own_peer,
                     digest: hex::encode(digest),
                     public_key: hex::encode(key),
                 });
@@ -143,10 +186,9 @@ pub fn verify(text: &str, pinned: Option<&VerifyingKey>, coverage: Coverage) -> 
     Err(Error { reasons })
 }
 
-fn full_claim(manifest: &Value) -> Result<Manifest, Error> {
-    let problems = rules::check(manifest).problems;
-    if !problems.is_empty() {
-        return Err(Error { reasons: problems.iter().map(ToString::to_string).collect() });
+fn claim(manifest: &Value, objections: Vec<String>) -> Result<Manifest, Error> {
+    if !objections.is_empty() {
+        return Err(Error { reasons: objections });
     }
     // The rules take 22.0 for 22 and the types do not; the canonical form spells it 22.
     serde_jcs::to_string(manifest)
@@ -184,7 +226,7 @@ fn check_manifest_signature(key: &VerifyingKey, digest: &[u8], signature: &Signa
     ))
 }
 
-fn check_page_signature(key: &VerifyingKey, page: &Page<'_>) -> Result<(), String> {
+fn check_page_signature(level: Level, key: &VerifyingKey, page: &Page<'_>) -> Result<(), String> {
     let encoded = page.signature().ok_or(
         "the page does not end with a page signature, so the text around the manifest may have been edited",
     )?;
@@ -192,10 +234,11 @@ fn check_page_signature(key: &VerifyingKey, page: &Page<'_>) -> Result<(), Strin
         .decode(encoded)
         .ok()
         .and_then(|bytes| Signature::from_slice(&bytes).ok())
-        .and_then(|signature| key.verify_strict(&page_message(page), &signature).ok())
+        .and_then(|signature| key.verify_strict(&page_message(level, page), &signature).ok())
         .ok_or_else(|| "the page signature is not valid: the page was edited after it was signed".to_owned())
 }
 
-fn page_message(page: &Page<'_>) -> Vec<u8> {
-    format!("{PAGE_CONTEXT}{}", page.signed_text()).into_bytes()
+/// The first line keeps a page's signature from being taken for any other that the root key makes.
+fn page_message(level: Level, page: &Page<'_>) -> Vec<u8> {
+    format!("{} attestation page\n{}", level.profile(), page.signed_text()).into_bytes()
 }

@@ -1,14 +1,76 @@
-//! The suite's 38 cases and the families in which they are certified.
+//! The two suites, their cases, and the families in which those are certified.
+
+use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::Value;
 
-/// The manifest's `profile`.
-pub const PROFILE: &str = "NPS-Node-L2";
-/// The manifest's `profile_version`: the version of the suite.
-pub const PROFILE_VERSION: &str = "0.7";
+/// One of the node suites.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Level {
+    /// NPS-Node-L1, version 0.1
+    L1,
+    /// NPS-Node-L2, version 0.7
+    L2,
+}
 
-/// Cases that are certified together (§4).
+impl Level {
+    /// The level that a manifest names. One that names neither is judged as L2.
+    pub fn of(manifest: &Value) -> Self {
+        if manifest["profile"] == Self::L1.profile() { Self::L1 } else { Self::L2 }
+    }
+
+    /// The manifest's `profile`.
+    pub fn profile(self) -> &'static str {
+        match self {
+            Self::L1 => "NPS-Node-L1",
+            Self::L2 => "NPS-Node-L2",
+        }
+    }
+
+    /// The manifest's `profile_version`: the version of the suite.
+    pub fn version(self) -> &'static str {
+        match self {
+            Self::L1 => "0.1",
+            Self::L2 => "0.7",
+        }
+    }
+
+    /// Every case, in the order of a manifest.
+    pub fn cases(self) -> &'static [Case] {
+        match self {
+            Self::L1 => &L1_CASES,
+            Self::L2 => &L2_CASES,
+        }
+    }
+
+    /// The case with this id.
+    pub fn case(self, id: &str) -> Option<&'static Case> {
+        self.cases().iter().find(|case| case.id == id)
+    }
+
+    /// Every family, in the suite's order.
+    pub fn families(self) -> &'static [Family] {
+        use Family::*;
+        match self {
+            Self::L1 => &[Ncp, Nip, Ndp, Nwp, Observability],
+            Self::L2 => &[
+                AaasMandatory,
+                AaasRecommended,
+                Topology,
+                Tls,
+                BridgeInbound,
+                MultiAnchor,
+                Registry,
+                SingleAnchor,
+            ],
+        }
+    }
+}
+
+/// Cases that are certified together in L2 (§4), or a section of L1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Family {
@@ -28,21 +90,19 @@ pub enum Family {
     Registry,
     /// HA-09.
     SingleAnchor,
+    /// L1's NCP-01..04.
+    Ncp,
+    /// L1's NIP-01..04.
+    Nip,
+    /// L1's NDP-01..04.
+    Ndp,
+    /// L1's NWP-01..05.
+    Nwp,
+    /// L1's OBS-01..03.
+    Observability,
 }
 
 impl Family {
-    /// Every family, in the order of §4.
-    pub const ALL: [Self; 8] = [
-        Self::AaasMandatory,
-        Self::AaasRecommended,
-        Self::Topology,
-        Self::Tls,
-        Self::BridgeInbound,
-        Self::MultiAnchor,
-        Self::Registry,
-        Self::SingleAnchor,
-    ];
-
     /// The family's name for people.
     pub fn title(self) -> &'static str {
         match self {
@@ -54,17 +114,39 @@ impl Family {
             Self::MultiAnchor => "Multi-Anchor HA",
             Self::Registry => "Registry HA",
             Self::SingleAnchor => "Single Anchor",
+            Self::Ncp => "Wire format",
+            Self::Nip => "Identity",
+            Self::Ndp => "Discovery",
+            Self::Nwp => "Inbox and delivery",
+            Self::Observability => "Observability",
         }
     }
 
-    /// Whether every claim needs the family to pass, so that none of its cases may be `na`.
+    /// Whether every claim needs the family to pass, so that only an optional case may be `na`.
     pub fn is_mandatory(self) -> bool {
-        matches!(self, Self::AaasMandatory | Self::Topology)
+        matches!(self, Self::AaasMandatory | Self::Topology) || Level::L1.families().contains(&self)
     }
 
     /// The family's cases.
     pub fn cases(self) -> impl Iterator<Item = &'static Case> {
-        CASES.iter().filter(move |case| case.family == self)
+        L1_CASES.iter().chain(&L2_CASES).filter(move |case| case.family == self)
+    }
+
+    /// The family of L2 that has this name in data and on the command line. L1 allows no partial claim (§1).
+    pub fn named(name: &str) -> Result<Self, String> {
+        let families = Level::L2.families();
+        families.iter().copied().find(|family| family.to_string() == name.replace('-', "_")).ok_or_else(
+            || {
+                let known: Vec<_> = families.iter().map(Self::to_string).collect();
+                format!("the families are {}", known.join(", "))
+            },
+        )
+    }
+}
+
+impl fmt::Display for Family {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
     }
 }
 
@@ -77,14 +159,11 @@ pub struct Case {
     pub family: Family,
     /// What it tests, in a few words.
     pub title: &'static str,
+    /// Whether it is `na` for an implementation that declines the capability (L1 §4).
+    pub optional: bool,
 }
 
 impl Case {
-    /// The case with this id.
-    pub fn find(id: &str) -> Option<&'static Self> {
-        CASES.iter().find(|case| case.id == id)
-    }
-
     /// The AaaS Profile requirement that the case tests, as it is named in a manifest's `scope`.
     pub fn requirement(&self) -> Option<String> {
         match self.family {
@@ -95,11 +174,39 @@ impl Case {
 }
 
 const fn case(id: &'static str, family: Family, title: &'static str) -> Case {
-    Case { id, family, title }
+    Case { id, family, title, optional: false }
 }
 
-/// Every case, in the order of the example in §4.
-pub static CASES: [Case; 38] = [
+const fn optional(id: &'static str, family: Family, title: &'static str) -> Case {
+    Case { id, family, title, optional: true }
+}
+
+/// The suite's prose counts 21, but it has these 20, and so has its template.
+static L1_CASES: [Case; 20] = [
+    case("TC-N1-NCP-01", Family::Ncp, "Frames survive decoding and encoding"),
+    case("TC-N1-NCP-02", Family::Ncp, "A handshake, and an AnchorFrame"),
+    case("TC-N1-NCP-03", Family::Ncp, "The default address is on loopback"),
+    case("TC-N1-NCP-04", Family::Ncp, "No encoding is agreed in silence"),
+    case("TC-N1-NIP-01", Family::Nip, "One root key, kept private"),
+    case("TC-N1-NIP-02", Family::Nip, "IdentFrames are signed and verified"),
+    case("TC-N1-NIP-03", Family::Nip, "The NID is well formed and stable"),
+    optional("TC-N1-NIP-04", Family::Nip, "Sub-NIDs are issued"),
+    case("TC-N1-NDP-01", Family::Ndp, "Agents are announced as ephemeral"),
+    case("TC-N1-NDP-02", Family::Ndp, "Announces are signed"),
+    case("TC-N1-NDP-03", Family::Ndp, "Agents can be resolved"),
+    optional("TC-N1-NDP-04", Family::Ndp, "A snapshot of the graph"),
+    case("TC-N1-NWP-01", Family::Nwp, "The inbox keeps a frame as it came"),
+    case("TC-N1-NWP-02", Family::Nwp, "The inbox outlives a restart"),
+    case("TC-N1-NWP-03", Family::Nwp, "Pulls go from oldest to newest"),
+    case("TC-N1-NWP-04", Family::Nwp, "100 pulls a second"),
+    optional("TC-N1-NWP-05", Family::Nwp, "Frames are pushed"),
+    case("TC-N1-OBS-01", Family::Observability, "Frames are logged in both directions"),
+    case("TC-N1-OBS-02", Family::Observability, "An entry has every field"),
+    case("TC-N1-OBS-03", Family::Observability, "The log goes to a file or to standard output"),
+];
+
+/// In the order of the example in §4.
+static L2_CASES: [Case; 38] = [
     case("TC-N2-AaaS-01", Family::AaasMandatory, "Work is submitted as a TaskFrame"),
     case("TC-N2-AaaS-02", Family::AaasMandatory, "Trace context reaches every worker"),
     case("TC-N2-AaaS-03", Family::AaasMandatory, "CGN estimates and budgets"),

@@ -2,23 +2,25 @@
 //!
 //! Checking and hashing work on the JSON value, since these types drop members that they do not know.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroU8;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::catalogue::{CASES, Family, PROFILE, PROFILE_VERSION};
+use super::catalogue::{Family, Level};
+use crate::report::Caveat;
 
-/// The results of one run of the NPS-Node-L2 suite (§4).
+/// The results of one run of the NPS-Node-L1 or NPS-Node-L2 suite (§4).
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("oneOf" = [Level::L1, Level::L2].map(shape)))]
 pub struct Manifest {
     /// The suite's name.
-    #[schemars(extend("const" = PROFILE))]
     pub profile: String,
     /// The suite's version.
-    #[schemars(extend("const" = PROFILE_VERSION))]
     pub profile_version: String,
-    /// The AaaS Profile requirements that the run covers.
+    /// The AaaS Profile requirements that the run covers. L1 has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(inner(regex(pattern = "^L2-0[1-8]$")), extend("uniqueItems" = true))]
     pub scope: Vec<String>,
     /// The implementation under test.
@@ -28,10 +30,25 @@ pub struct Manifest {
     /// When and where.
     pub run: Run,
     /// One result for each of the suite's cases.
-    #[schemars(length(equal = 38))]
     pub cases: Vec<CaseResult>,
     /// How many cases have each result.
     pub summary: Summary,
+    /// How vecrun played the cases. The suites do not define this member.
+    #[serde(rename = "vecrun", default, skip_serializing_if = "Option::is_none")]
+    pub method: Option<Method>,
+}
+
+/// What the schema asks of one level's manifests alone.
+fn shape(level: Level) -> serde_json::Value {
+    let ids: Vec<_> = level.cases().iter().map(|case| case.id).collect();
+    serde_json::json!({
+        "required": if level == Level::L2 { vec!["scope"] } else { Vec::new() },
+        "properties": {
+            "profile": {"const": level.profile()},
+            "profile_version": {"const": level.version()},
+            "cases": {"minItems": ids.len(), "maxItems": ids.len(), "items": {"properties": {"id": {"enum": ids}}}},
+        },
+    })
 }
 
 impl Manifest {
@@ -39,10 +56,10 @@ impl Manifest {
     ///
     /// A case without a result is `skip`. As in the example of §4, the scope leaves out a
     /// recommendation that is `na`.
-    pub fn new(iut: Iut, peer: Peer, run: Run, results: &[CaseResult]) -> Self {
+    pub fn new(level: Level, iut: Iut, peer: Peer, run: Run, results: &[CaseResult]) -> Self {
         let mut scope = BTreeSet::new();
         let mut cases = Vec::new();
-        for case in &CASES {
+        for case in level.cases() {
             let result = results.iter().find(|result| result.id == case.id).cloned().unwrap_or_else(|| {
                 CaseResult { id: case.id.into(), result: Outcome::Skip, message: Some("not played".into()) }
             });
@@ -52,16 +69,34 @@ impl Manifest {
             cases.push(result);
         }
         Self {
-            profile: PROFILE.into(),
-            profile_version: PROFILE_VERSION.into(),
+            profile: level.profile().into(),
+            profile_version: level.version().into(),
             scope: scope.into_iter().collect(),
             summary: Summary::of(cases.iter().map(|case| case.result)),
             iut,
             peer,
             run,
             cases,
+            method: None,
         }
     }
+}
+
+/// How the results were earned.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Method {
+    /// The command that hosted the implementation. A node that was already running has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub launcher: Option<String>,
+    /// The document that fills the suite's gaps, with its version.
+    pub binding: String,
+    /// By how much every deadline and lifetime was stretched.
+    pub time_multiplier: NonZeroU8,
+    /// What else the operator declared that bears on the results, such as a running node's commands.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub declared: BTreeMap<String, String>,
+    /// By case: warnings, steps that were left out, and what rests on the binding or the launcher's word.
+    pub caveats: BTreeMap<String, Vec<Caveat>>,
 }
 
 /// The implementation under test.
@@ -104,7 +139,6 @@ pub struct Run {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct CaseResult {
     /// The case, such as `TC-N2-Tls-01`.
-    #[schemars(extend("enum" = CASES.iter().map(|case| case.id).collect::<Vec<_>>()))]
     pub id: String,
     /// How it went.
     pub result: Outcome,

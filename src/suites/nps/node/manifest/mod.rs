@@ -1,16 +1,19 @@
-//! The results manifest of the suite's §4, its rules, and the signed attestation that embeds it.
+//! The results manifest of each suite's §4, its rules, and the signed attestation that embeds it.
 
 mod assessment;
 mod attestation;
 mod catalogue;
 mod document;
 mod page;
+mod prerequisite;
+mod render;
 mod rules;
 
 pub use assessment::{Assessment, FamilyVerdict, Problem, Rule, Verdict};
-pub use attestation::{Coverage, Details, Error, Verified, digest, sign, verify};
-pub use catalogue::{CASES, Case, Family, PROFILE, PROFILE_VERSION};
-pub use document::{CaseResult, Iut, Manifest, Outcome, Peer, Run, Summary};
+pub use attestation::{Coverage, Details, Error, Verified, digest, sign, verify, verify_families};
+pub use catalogue::{Case, Family, Level};
+pub use document::{CaseResult, Iut, Manifest, Method, Outcome, Peer, Run, Summary};
+pub use prerequisite::Prerequisite;
 pub use rules::check;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -29,10 +32,13 @@ pub fn parse(text: &str) -> Result<serde_json::Value, Invalid> {
 }
 
 pub(super) fn operations() -> Vec<Operation> {
-    vec![Operation::documented("node-l2-manifest", evaluate)]
+    vec![
+        Operation::documented("node-l1-manifest", |input| evaluate(Level::L1, input)),
+        Operation::documented("node-l2-manifest", |input| evaluate(Level::L2, input)),
+    ]
 }
 
-/// Judges a results manifest by the rules of NPS-Node-L2 v0.7 §4.
+/// Judges a results manifest by the rules of §4 of NPS-Node-L1 v0.1 or NPS-Node-L2 v0.7, as the operation's name says.
 #[derive(Deserialize, JsonSchema)]
 struct Input {
     /// The manifest, which may be any JSON value.
@@ -44,13 +50,13 @@ struct Input {
 struct Output {
     /// The verdict on the whole manifest.
     verdict: Verdict,
-    /// The verdict on each of the eight families.
+    /// The verdict on each of the suite's families.
     families: BTreeMap<Family, FamilyVerdict>,
     /// The rules that the manifest breaks, once each, in the order in which they are documented.
     broken_rules: BTreeSet<Rule>,
 }
 
-fn evaluate(input: Input) -> Result<Output, Invalid> {
-    let Assessment { verdict, families, problems } = check(&input.manifest);
+fn evaluate(level: Level, input: Input) -> Result<Output, Invalid> {
+    let Assessment { verdict, families, problems } = rules::check_as(level, &input.manifest);
     Ok(Output { verdict, families, broken_rules: problems.iter().map(|problem| problem.rule).collect() })
 }

@@ -1,26 +1,36 @@
-//! The rules of the suite's §4.
+//! The rules of each suite's §4.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::assessment::{Assessment, FamilyVerdict, Problem, Rule, Verdict, all_malformed};
-use super::catalogue::{CASES, Case, Family, PROFILE, PROFILE_VERSION};
-use super::document::Outcome;
+use super::catalogue::{Case, Family, Level};
+use super::document::{Method, Outcome};
 use crate::suites::nps::common::{Nid, Time};
-use crate::support::text::excerpt;
+use crate::support::text::{excerpt, printable};
 
-/// Applies every rule to a manifest. Members that the suite does not define are allowed.
+/// Applies every rule of the suite that a manifest names. Members that it does not define are allowed.
 pub fn check(manifest: &Value) -> Assessment {
-    let mut checker = Checker { manifest, problems: Vec::new() };
-    let mut families = all_malformed();
+    check_as(Level::of(manifest), manifest)
+}
+
+pub(super) fn check_as(level: Level, manifest: &Value) -> Assessment {
+    let mut checker = Checker { level, manifest, problems: Vec::new() };
+    let mut families = all_malformed(level);
     if manifest.is_object() {
         checker.heading();
-        checker.scope();
+        checker.own_peer();
+        checker.method();
+        if level == Level::L2 {
+            checker.scope();
+        }
         let entries = checker.entries();
         checker.summary();
         if let Some(entries) = entries {
-            families = Family::ALL.map(|family| (family, checker.family(family, &entries))).into();
+            families =
+                level.families().iter().map(|family| (*family, checker.family(*family, &entries))).collect();
             checker.anchor_shape(&mut families);
         }
     } else {
@@ -47,6 +57,7 @@ struct Entry<'a> {
 type Entries<'a> = BTreeMap<&'static str, Entry<'a>>;
 
 struct Checker<'a> {
+    level: Level,
     manifest: &'a Value,
     problems: Vec<Problem>,
 }
@@ -82,7 +93,9 @@ impl<'a> Checker<'a> {
     }
 
     fn heading(&mut self) {
-        for (pointer, wanted) in [("/profile", PROFILE), ("/profile_version", PROFILE_VERSION)] {
+        for (pointer, wanted) in
+            [("/profile", self.level.profile()), ("/profile_version", self.level.version())]
+        {
             self.text(Rule::Profile, pointer, &format!("{wanted:?}"), |text| text == wanted);
         }
         for pointer in ["/iut/name", "/iut/version", "/peer/name", "/peer/version"] {
@@ -93,11 +106,34 @@ impl<'a> Checker<'a> {
         self.text(Rule::Run, "/run/environment", "some text", has_text);
     }
 
+    /// Another version of the implementation is no other implementation.
+    fn own_peer(&mut self) {
+        let spelling = |party: &str, member: &str| {
+            let text = self.manifest[party][member].as_str().filter(|text| has_text(text));
+            text.map(|text| text.trim().to_lowercase())
+        };
+        let is_shared =
+            |member: &&str| spelling("iut", member).is_some_and(|own| Some(own) == spelling("peer", member));
+        if let Some(member) = ["name", "nid"].into_iter().find(is_shared) {
+            self.report(
+                Rule::OwnPeer,
+                &format!("/peer/{member}"),
+                "an implementation cannot be its own peer".into(),
+            );
+        }
+    }
+
+    fn method(&mut self) {
+        if let Err(error) = Option::<Method>::deserialize(&self.manifest["vecrun"]) {
+            self.report(Rule::Method, "/vecrun", printable(&error.to_string()).into());
+        }
+    }
+
     /// §4 forbids taking the AaaS cases out of scope, yet its example omits the two recommendations.
     /// So those may be listed or not, whatever their results.
     fn scope(&mut self) {
         let Some(items) = self.array(Rule::Scope, "/scope") else { return };
-        let known: BTreeSet<_> = CASES.iter().filter_map(Case::requirement).collect();
+        let known: BTreeSet<_> = self.level.cases().iter().filter_map(Case::requirement).collect();
         let mut listed = BTreeSet::new();
         for (index, item) in items.iter().enumerate() {
             let pointer = format!("/scope/{index}");
@@ -107,8 +143,13 @@ impl<'a> Checker<'a> {
                 Some(name) => self.report(Rule::Scope, &pointer, format!("{name} is listed twice")),
             }
         }
-        let mandatory: BTreeSet<_> =
-            CASES.iter().filter(|case| case.family.is_mandatory()).filter_map(Case::requirement).collect();
+        let mandatory: BTreeSet<_> = self
+            .level
+            .cases()
+            .iter()
+            .filter(|case| case.family.is_mandatory())
+            .filter_map(Case::requirement)
+            .collect();
         for name in mandatory.difference(&listed) {
             self.report(Rule::Scope, "/scope", format!("{name} is mandatory and may not be left out"));
         }
@@ -120,9 +161,10 @@ impl<'a> Checker<'a> {
         for (index, item) in self.array(Rule::CaseIds, "/cases")?.iter().enumerate() {
             let pointer = format!("/cases/{index}");
             let entry = self.entry(item, &pointer);
-            match item["id"].as_str().and_then(Case::find) {
+            match item["id"].as_str().and_then(|id| self.level.case(id)) {
                 None => {
-                    self.expected(Rule::CaseIds, &format!("{pointer}/id"), "the id of one of the 38 cases")
+                    let wanted = format!("the id of one of the {} cases", self.level.cases().len());
+                    self.expected(Rule::CaseIds, &format!("{pointer}/id"), &wanted);
                 }
                 Some(case) if seen.insert(case.id) => entries.extend(entry.map(|entry| (case.id, entry))),
                 Some(case) => {
@@ -131,7 +173,7 @@ impl<'a> Checker<'a> {
                 }
             }
         }
-        for case in CASES.iter().filter(|case| !seen.contains(case.id)) {
+        for case in self.level.cases().iter().filter(|case| !seen.contains(case.id)) {
             self.report(Rule::CaseIds, "/cases", format!("{} is missing", case.id));
         }
         Some(entries)
@@ -194,7 +236,9 @@ impl<'a> Checker<'a> {
     /// Whether a family's `na` results are allowed.
     fn excuses(&mut self, family: Family, excused: &[(&str, &Entry<'_>)], others_apply: bool) {
         for (id, entry) in excused {
-            let (rule, why) = if family.is_mandatory() {
+            let (rule, why) = if self.level.case(id).is_some_and(|case| case.optional) {
+                continue;
+            } else if family.is_mandatory() {
                 (Rule::Mandatory, "but it is mandatory")
             } else if family == Family::AaasRecommended {
                 if entry.message.is_some_and(has_text) {
@@ -212,9 +256,9 @@ impl<'a> Checker<'a> {
 
     fn anchor_shape(&mut self, families: &mut BTreeMap<Family, FamilyVerdict>) {
         use FamilyVerdict::{Certified, Malformed, NotApplicable, NotCertified};
-        let how_many = match (families[&Family::MultiAnchor], families[&Family::SingleAnchor]) {
-            (NotApplicable, NotApplicable) => "both are",
-            (Certified | NotCertified, Certified | NotCertified) => "neither is",
+        let how_many = match (families.get(&Family::MultiAnchor), families.get(&Family::SingleAnchor)) {
+            (Some(NotApplicable), Some(NotApplicable)) => "both are",
+            (Some(Certified | NotCertified), Some(Certified | NotCertified)) => "neither is",
             _ => return,
         };
         let message = format!("exactly one of TC-N2-HA-01..06 and TC-N2-HA-09 must be na, but {how_many}");

@@ -1,4 +1,4 @@
-//! What NPS adds to the scenario player, as `docs/node-l2-binding.md` states it.
+//! What NPS adds to the scenario player, as `docs/node-l2-binding.md` and `docs/node-l1-binding.md` state it.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::de::DeserializeOwned;
@@ -17,7 +17,9 @@ use crate::{
 };
 
 pub(super) fn binding() -> Binding {
-    Binding::default()
+    let functions = super::functions::ALL.into_iter();
+    functions
+        .fold(Binding::default(), |binding, (name, function)| binding.function(name, function))
         .role("anchor", &["single-anchor", "multi-anchor"])
         .role("registry", &[])
         .role("ingress", &[])
@@ -25,6 +27,9 @@ pub(super) fn binding() -> Binding {
         .role("service", &[])
         .role("worker", &[])
         .role("native-server", &[])
+        .role("host", &[])
+        .control("describe", &[])
+        .control("echo", &["frame"])
         .control("handover", &["successor"])
         .control("lease_lost", &["successor", "epoch"])
         .control("quorum", &["available"])

@@ -74,7 +74,8 @@ struct Client {
 pub(super) fn answer(player: &ScenarioPlayer, mut vector: Vector) -> Try<Answer> {
     let client = vector.stage(player)?;
     let mut config = serde_json::to_value(&vector.server).map_err(Stop::error)?;
-    config["nid"] = NID.into();
+    config["nid"] = player.variables.get("IUT").cloned().unwrap_or(NID.into());
+    let _turn = player.take_turn()?;
     if let Value::Object(settings) = &mut config {
         settings.retain(|_, setting| !setting.is_null());
     }

@@ -26,7 +26,7 @@ use crate::{
     },
 };
 
-const AUTHORITY: &str = "urn:nps:org:vecrun.test";
+pub(super) const AUTHORITY: &str = "urn:nps:org:vecrun.test";
 /// The extended key usage of an agent's certificate (RFC-0002 §4.1).
 const AGENT_IDENTITY: [u64; 9] = [1, 3, 6, 1, 4, 1, 65715, 1, 1];
 
@@ -60,6 +60,10 @@ pub(super) struct Identities([u8; 16]);
 impl Identities {
     pub fn of(scope: &Scope) -> Self {
         Self(scope.seed())
+    }
+
+    pub fn from_seed(seed: [u8; 16]) -> Self {
+        Self(seed)
     }
 
     pub fn public_key(self, nid: &str) -> Result<String, Invalid> {

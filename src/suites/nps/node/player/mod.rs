@@ -1,18 +1,21 @@
 //! The peer of a live NPS node: the scenario player with NPS's binding, and the handshake vectors as bytes.
 
 mod binding;
+mod functions;
 mod grpc;
 mod handshake;
 mod identity;
 mod native;
 mod older_tls;
 mod profile;
+mod running;
 
 use std::env;
 
 pub use profile::{Profile, Role};
+pub use running::{Command, Endpoints, keys_folder, write_keys};
 
-use super::SCENARIO;
+use super::{L1_SCENARIO, SCENARIO};
 use crate::{
     Launch,
     implementation::{Answer, Implementation, Offer, Outcome, Pace, Request},
@@ -24,7 +27,16 @@ use crate::{
 pub(crate) const REFERENCE_NODE: &str = "reference-node";
 const HANDSHAKE: &str = "ncp-native-server-handshake";
 
-/// The suite's own scenario files, by name.
+/// The scenario files of L1, by name.
+pub const L1_FILES: [(&str, &str); 5] = [
+    ("vectors/node-l1/discovery.json", include_str!("../../../../../vectors/node-l1/discovery.json")),
+    ("vectors/node-l1/inbox.json", include_str!("../../../../../vectors/node-l1/inbox.json")),
+    ("vectors/node-l1/log.json", include_str!("../../../../../vectors/node-l1/log.json")),
+    ("vectors/node-l1/native.json", include_str!("../../../../../vectors/node-l1/native.json")),
+    ("vectors/node-l1/throughput.json", include_str!("../../../../../vectors/node-l1/throughput.json")),
+];
+
+/// The scenario files of L2, by name.
 pub const SUITE_FILES: [(&str, &str); 5] = [
     ("vectors/node-l2/aaas.json", include_str!("../../../../../vectors/node-l2/aaas.json")),
     ("vectors/node-l2/bridge.json", include_str!("../../../../../vectors/node-l2/bridge.json")),
@@ -57,7 +69,11 @@ pub fn implementation(name: impl Into<String>, launch: Launch, profile: Profile)
 
 /// The schema of a scenario file.
 pub fn schema() -> schemars::Schema {
-    binding::binding().schema("NPS-Node-L2")
+    let mut schema = binding::binding().schema("NPS-Node-L2");
+    let marker = &mut schema.ensure_object()["properties"]["scenarios"];
+    *marker =
+        serde_json::json!({"description": marker["description"], "enum": ["NPS-Node-L1", "NPS-Node-L2"]});
+    schema
 }
 
 /// The reference node, in whichever shape a scenario requires.
@@ -73,11 +89,24 @@ pub(super) struct NodePlayer;
 
 impl crate::Player for NodePlayer {
     fn implementation(&self, node: &crate::Node<'_>) -> Result<Box<dyn Implementation>, String> {
-        match node.table::<Profile>()?.filter(|profile| !profile.roles.is_empty()) {
-            _ if node.launch.arguments.is_empty() => Err("has a `node` table, but no `launcher`".into()),
-            Some(profile) => Ok(Box::new(implementation(node.name, node.launch.clone(), profile))),
-            None => Err("has a `launcher`, and needs a `node` table that lists its `roles`".into()),
+        let profile = node.table::<Profile>()?.filter(|profile| !profile.roles.is_empty());
+        let profile = profile.ok_or("is a live node, and needs a `node` table that lists its `roles`")?;
+        let running = match node.launch.arguments[..] {
+            [] if profile.endpoints.is_empty() => {
+                return Err("has a `node` table, but no `launcher` or `endpoints`".into());
+            }
+            [] => Some(running::running_node(node, &profile)?),
+            _ if profile.is_of_running_node() => {
+                return Err("has both a `launcher` and the settings of a running node; keep one".into());
+            }
+            _ => None,
+        };
+        let mut player = implementation(node.name, node.launch.clone(), profile);
+        if let Some(running) = running {
+            player.scenarios.variables.insert("IUT".into(), player.profile.nid.clone().into());
+            player.scenarios.running = Some(running.into());
         }
+        Ok(Box::new(player))
     }
 
     fn reference(&self) -> Option<Box<dyn Implementation>> {
@@ -103,6 +132,7 @@ impl Implementation for Player {
     fn offers(&self, operation: &str) -> Offer {
         match operation {
             HANDSHAKE if self.profile.roles.contains(&Role::NativeServer) => Offer::Unknown,
+            L1_SCENARIO => Offer::Unknown,
             _ => self.scenarios.offers(operation),
         }
     }

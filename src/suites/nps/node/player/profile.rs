@@ -4,12 +4,16 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     fmt,
     num::NonZeroU8,
+    path::PathBuf,
 };
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-/// A launcher's `[implementations.NAME.node]` table.
+use super::{Command, Endpoints};
+
+/// The `[implementations.NAME.node]` table.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Profile {
@@ -27,6 +31,22 @@ pub struct Profile {
     pub nid: Option<String>,
     /// Why it does without `TC-N2-AaaS-06` or `TC-N2-AaaS-07`, by that id. The manifest has the case as `na`.
     pub exceptions: BTreeMap<String, String>,
+    /// The loopback endpoints of a node that is already running, in place of a `launcher`.
+    pub endpoints: BTreeMap<String, Endpoints>,
+    /// Empties the running node before each case. It reads the `start` request.
+    pub reset: Option<Command>,
+    /// Restarts the running node, and keeps its state. It reads the `start` request.
+    pub restart: Option<Command>,
+    /// Reads any other request of the launcher protocol, and writes the reply.
+    pub control: Option<Command>,
+    /// Members of the binding's `config` that the running node has for good.
+    pub settings: Map<String, Value>,
+    /// Members of the binding's `config` that `reset` applies.
+    pub configurable: BTreeSet<String>,
+    /// The loopback addresses at which the running node expects vecrun's mocks, by their names.
+    pub mocks: BTreeMap<String, String>,
+    /// The folder of `vecrun node-keys`. Default: `vecrun-keys`.
+    pub keys: Option<PathBuf>,
 }
 
 impl Default for Profile {
@@ -39,17 +59,47 @@ impl Default for Profile {
             version: None,
             nid: None,
             exceptions: BTreeMap::new(),
+            endpoints: BTreeMap::new(),
+            reset: None,
+            restart: None,
+            control: None,
+            settings: Map::new(),
+            configurable: BTreeSet::new(),
+            mocks: BTreeMap::new(),
+            keys: None,
         }
     }
 }
 
 impl Profile {
+    /// Whether it has any key that is only for a running node.
+    pub(super) fn is_of_running_node(&self) -> bool {
+        let commands = [&self.reset, &self.restart, &self.control];
+        let are_empty = [
+            self.endpoints.is_empty(),
+            self.settings.is_empty(),
+            self.configurable.is_empty(),
+            self.mocks.is_empty(),
+        ];
+        are_empty.contains(&false) || commands.into_iter().any(Option::is_some) || self.keys.is_some()
+    }
+
     /// The reference node's, with both shapes of Anchor.
     pub fn reference() -> Self {
         use Role::*;
         Self {
-            roles: [SingleAnchor, MultiAnchor, Registry, Ingress, Bridge, Service, Worker, NativeServer]
-                .into(),
+            roles: [
+                SingleAnchor,
+                MultiAnchor,
+                Registry,
+                Ingress,
+                Bridge,
+                Service,
+                Worker,
+                NativeServer,
+                Host,
+            ]
+            .into(),
             name: Some("vecrun-reference-node".into()),
             version: Some(env!("CARGO_PKG_VERSION").into()),
             nid: Some("urn:nps:node:vecrun.test:reference".into()),
@@ -78,6 +128,8 @@ pub enum Role {
     Worker,
     /// A native-mode NCP server, for the handshake vectors.
     NativeServer,
+    /// A daemon that hosts agents, for NPS-Node-L1.
+    Host,
 }
 
 impl fmt::Display for Role {

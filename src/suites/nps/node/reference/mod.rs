@@ -1,4 +1,4 @@
-//! The reference node: a small implementation of every role in `docs/node-l2-binding.md`.
+//! The reference node: a small implementation of every role in the bindings of L1 and L2.
 //!
 //! This file is its launcher. Each role's `start` takes that role's `config`, begins to serve on
 //! loopback and gives back the endpoints. Whatever mentions `Fault` or `distort` is there to test
@@ -8,6 +8,7 @@ mod anchor;
 mod bridge;
 mod directory;
 mod fault;
+mod host;
 mod ingress;
 mod native;
 mod nwp;
@@ -48,6 +49,7 @@ enum Role {
     Service,
     Worker,
     NativeServer,
+    Host,
 }
 
 /// A line to the launcher.
@@ -59,6 +61,8 @@ enum Command {
     LeaseLost { successor: String, epoch: u64 },
     Quorum { available: u32 },
     TaskStatus { task_id: String },
+    Describe,
+    Echo { frame: String },
 }
 
 /// Runs the reference node as a launcher, until its input ends. `arguments` follow the command's name.
@@ -118,6 +122,7 @@ fn answer_commands() -> io::Result<()> {
 enum Hosted {
     Anchor(anchor::Handle),
     Service(Arc<service::Service>),
+    Host(Arc<host::Host>),
     Other,
 }
 
@@ -141,6 +146,8 @@ async fn obey(line: &str, hosted: &mut Option<Hosted>) -> Result<Value, Error> {
         (Command::TaskStatus { task_id }, Some(Hosted::Service(service))) => {
             return service.task_record(&task_id);
         }
+        (Command::Describe, Some(Hosted::Host(host))) => return Ok(host.describe()),
+        (Command::Echo { frame }, Some(Hosted::Host(_))) => return host::echo(&frame),
         _ => return Err("the role for that operation is not running".into()),
     }
     Ok(Value::Null)
@@ -155,6 +162,10 @@ async fn start(role: Role, config: &Value) -> Result<(Hosted, Value), Error> {
         Role::Service => {
             let (service, endpoints) = service::start(parse(config)?).await?;
             (Hosted::Service(service), endpoints)
+        }
+        Role::Host => {
+            let (host, endpoints) = host::start(parse(config)?).await?;
+            (Hosted::Host(host), endpoints)
         }
         Role::Registry => (Hosted::Other, registry::start(parse(config)?).await?),
         Role::Ingress => (Hosted::Other, ingress::start(parse(config)?).await?),

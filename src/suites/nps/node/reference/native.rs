@@ -42,30 +42,29 @@ pub(super) async fn start(config: Config) -> Result<Value, Error> {
 /// Performs the handshake, and gives the session's encoding. With `None`, the connection is to be closed.
 pub(super) async fn accept(stream: &mut TcpStream, config: &Config) -> io::Result<Option<Tier>> {
     // §2.6.2: until it has sent a valid Hello, a peer is told nothing.
-    let Some(hello) = read_opening(stream, &config.server).await else { return Ok(None) };
-    match negotiate(&offer(&config.server), &hello) {
-        Ok(session) => {
-            // §2.6.2 has the terms beside `node_id`, and §4.4 has them in `data`. Clients read either.
-            let mut caps = nwp::caps("nps:system:caps", json!(session));
-            for (name, term) in json!(session).as_object().into_iter().flatten() {
-                caps[name] = term.clone();
-            }
-            caps["node_id"] = json!(config.nid);
-            caps["caps"] = json!([]);
-            let tier = Tier::deserialize(&caps["negotiated_encoding"])?;
-            tcp::send(stream, tier, caps).await?;
-            Ok(Some(tier))
-        }
-        Err(rejection) => {
-            let refusal = Refusal::new(rejection, "the Hello has too little in common with this server");
-            tcp::send(stream, Tier::Json, refusal.to_frame()).await?;
-            Ok(None)
-        }
+    let Some((hello, _)) = read_opening(stream, &config.server).await else { return Ok(None) };
+    match answer(config, &hello) {
+        Ok((tier, caps)) => tcp::send(stream, tier, caps).await.map(|()| Some(tier)),
+        Err(refusal) => tcp::send(stream, Tier::Json, refusal.to_frame()).await.map(|()| None),
     }
 }
 
-/// The preamble and the Hello, if both are valid and in time.
-async fn read_opening(stream: &mut TcpStream, server: &Server) -> Option<Offer> {
+/// The session's encoding, and the CapsFrame that says so.
+pub(super) fn answer(config: &Config, hello: &Offer) -> Result<(Tier, Value), Refusal> {
+    let refusal = |rejection| Refusal::new(rejection, "the Hello has too little in common with this server");
+    let session = json!(negotiate(&offer(&config.server), hello).map_err(refusal)?);
+    // §2.6.2 has the terms beside `node_id`, and §4.4 has them in `data`. Clients read either.
+    let mut caps = nwp::caps("nps:system:caps", session.clone());
+    for (name, term) in session.as_object().into_iter().flatten() {
+        caps[name] = term.clone();
+    }
+    caps["node_id"] = json!(config.nid);
+    caps["caps"] = json!([]);
+    Ok((Tier::deserialize(&session["negotiated_encoding"]).unwrap_or_default(), caps))
+}
+
+/// The Hello and the size of its payload, if it and the preamble are valid and in time.
+pub(super) async fn read_opening(stream: &mut TcpStream, server: &Server) -> Option<(Offer, usize)> {
     let limit = |configured: Option<u64>, default| Duration::from_millis(configured.unwrap_or(default));
     let mut preamble = [0; PREAMBLE.len()];
     let preamble_limit = limit(server.preamble_timeout_ms, handshake::DEFAULT_PREAMBLE_TIMEOUT_MS);
@@ -77,7 +76,7 @@ async fn read_opening(stream: &mut TcpStream, server: &Server) -> Option<Offer> 
     timeout(hello_limit, read_hello(stream, server)).await.ok()?
 }
 
-async fn read_hello(stream: &mut TcpStream, server: &Server) -> Option<Offer> {
+async fn read_hello(stream: &mut TcpStream, server: &Server) -> Option<(Offer, usize)> {
     let arriving = Arriving::begin(stream).await.ok()??;
     let header = arriving.header;
     let plain_json = header.flags.tier == TierBits::Json && !header.flags.enc && !header.flags.ext;
@@ -87,7 +86,10 @@ async fn read_hello(stream: &mut TcpStream, server: &Server) -> Option<Offer> {
         return None;
     }
     let hello = arriving.into_frame(stream).await.ok()?.payload;
-    Offer::deserialize(&hello).ok().filter(|_| hello.is_object())
+    Offer::deserialize(&hello)
+        .ok()
+        .filter(|_| hello.is_object())
+        .map(|offer| (offer, header.payload_len as usize))
 }
 
 fn offer(server: &Server) -> Offer {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
-use tokio::net::TcpStream;
+use tokio::net::{TcpListener, TcpStream};
 
 use super::fault::distort;
 use crate::live::loopback;
@@ -19,6 +19,15 @@ where
     F: Future<Output = io::Result<()>> + Send + 'static,
 {
     let (listener, address) = loopback::listen().await?;
+    accept(listener, session);
+    Ok(address.to_string())
+}
+
+/// Runs `session` for each connection to `listener`.
+pub(super) fn accept<F>(listener: TcpListener, session: impl Fn(TcpStream) -> F + Send + 'static)
+where
+    F: Future<Output = io::Result<()>> + Send + 'static,
+{
     tokio::spawn(async move {
         while let Ok((stream, peer)) = listener.accept().await {
             let session = stream.set_nodelay(true).map(|()| session(stream));
@@ -29,7 +38,6 @@ where
             });
         }
     });
-    Ok(address.to_string())
 }
 
 /// Writes a frame, whose type is in its `frame` member.

@@ -18,6 +18,34 @@ pub(super) use self::any_issuer::AnyIssuer;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Fault {
+    /// A host takes two seconds over an AnchorFrame or a pull.
+    HostSlow,
+    /// A pull from an empty inbox waits two seconds for a message.
+    EmptyPullWaits,
+    /// A host that is given no address takes any free port.
+    DefaultAddressIgnored,
+    /// A host offers MsgPack although it is turned off.
+    Tier2StaysOn,
+    /// Every start makes a new root key.
+    RootKeyRenewed,
+    /// Every host has the same root key.
+    RootKeyBuiltIn,
+    /// The root key's file has mode 0400.
+    RootKeyReadOnly,
+    /// Every IdentFrame is refused.
+    NoIssuerTrusted,
+    /// All agents have one inbox.
+    InboxShared,
+    /// Message 10 is pulled before message 9.
+    InboxSortedAsText,
+    /// White space around a deposited frame is lost.
+    PayloadsTrimmed,
+    /// A deposit is kept, but not answered as a success.
+    DepositsLookRefused,
+    /// A restart empties the inboxes.
+    DepositsForgotten,
+    /// A restart brings back acknowledged messages.
+    AcknowledgementsForgotten,
     /// A refused HTTP request is dropped without an answer.
     RefusalsDropped,
     /// A refusal comes with HTTP status 200.
@@ -328,5 +356,6 @@ pub(super) fn catalogue() -> Vec<(String, String)> {
 }
 
 fn distortions() -> BTreeMap<String, Distortion> {
-    toml::from_str(include_str!("distortions.toml")).expect("distortions.toml is valid")
+    let both = concat!(include_str!("distortions.toml"), include_str!("host.toml"));
+    toml::from_str(both).expect("the distortions are valid")
 }
