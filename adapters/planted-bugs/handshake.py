@@ -6,6 +6,7 @@ The published vectors miss every bug here. With --fragile, the adapter exits whe
 """
 
 import json
+import re
 import sys
 from typing import Any, TypeVar
 
@@ -98,7 +99,11 @@ def admits_first_frame(server: Members, transport: Members) -> bool:
 
 
 def version(text: str) -> tuple[int, int]:
+    if not re.fullmatch(r"[0-9]+\.[0-9]+", text):
+        raise ValueError(text)
     major, minor = text.split(".")
+    if max(int(major), int(minor)) >= 2**64:
+        raise ValueError(text)
     return unless("major-ignored", int(major), 0), int(minor)
 
 

@@ -2,7 +2,10 @@
 
 pub(crate) mod explore;
 pub(crate) mod fill;
+pub(crate) mod grow;
 pub(crate) mod lint;
+pub(crate) mod search;
+mod vary;
 
 use std::fmt;
 

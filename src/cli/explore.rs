@@ -1,203 +1,148 @@
 //! `vecrun explore`.
 
-use std::{
-    io::{self, IsTerminal, Write},
-    path::PathBuf,
-    process::ExitCode,
-    sync::mpsc,
-    thread,
-    time::{Duration, Instant},
-};
-
-use clap::Args;
-use indicatif::ProgressBar;
+use std::process::ExitCode;
 
 use super::{
-    Context, Failure,
-    arguments::{Implementations, Selection},
-    complain, exit_status, output,
+    Context, Failure, exit_status,
+    search::{self, Arguments, MOST_SHOWN, Setup},
 };
 use crate::{
-    authoring::explore::{Exploration, Settings, explore, vector_file},
-    base::{
-        Seconds, interrupt,
-        text::{counted, excerpt, printable},
+    authoring::{
+        explore::{Exploration, Finding, Group, Objection, explore},
+        search::Totals,
     },
-    cases::Hashing,
+    base::text::{counted, excerpt},
     report::text,
     run::{ImplementationUnderTest, Project, REFERENCE},
 };
 
-const DEFAULT_TIME: Duration = Duration::from_secs(10);
-/// The time between two lines of progress, where standard error is no terminal.
-const LOG_INTERVAL: Duration = Duration::from_secs(2);
-/// Differences of one example, and reasons or errors of one kind, that are printed.
-const MOST_SHOWN: usize = 10;
+/// Findings of one group that are printed.
+const MOST_EXAMPLES: usize = 5;
 /// Characters that are shown of a value.
 const VALUE_CHARS: usize = 160;
 
-#[derive(Args)]
-pub(super) struct Arguments {
-    #[command(flatten)]
-    selection: Selection,
-    /// Stop after this long [default: 10, or no limit with --tries]
-    #[arg(long, value_name = "N")]
-    seconds: Option<Seconds>,
-    /// Stop after this many inputs; with --seed, the result is the same on any machine
-    #[arg(long, value_name = "N")]
-    tries: Option<usize>,
-    /// The seed of the random choices
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// Write the disagreements here, as a vector file
-    #[arg(long, value_name = "NEW")]
-    out: Option<PathBuf>,
-    #[command(flatten)]
-    overwrite: output::Overwrite,
-    #[command(flatten)]
-    implementations: Implementations,
-}
-
-pub(super) fn run(arguments: Arguments, context: &Context) -> Result<ExitCode, Failure> {
-    let Arguments { selection, seconds, tries, seed, out, overwrite, mut implementations } = arguments;
-    let project = selection.project.open(context)?;
-    // Choosing changes a project, and goes on while the plan borrows one.
-    let mut workshop = selection.project.open(context)?;
-    let under_test = pair(&implementations, &mut workshop)?;
-    let names = under_test.each_ref().map(|tested| tested.name.clone());
-    let plan = selection.load(&project, Hashing::Skip)?;
-    let cases = selection.cases(&plan)?;
-    if let Some(out) = &out {
-        overwrite.check(out, &[], None)?;
-    }
-
-    let chosen_timeout = implementations.timeout;
-    let mut renew = |timeout| {
-        implementations.timeout = chosen_timeout.or(Some(Seconds(timeout)));
-        pair(&implementations, &mut workshop).ok()
-    };
-    let time = seconds.map(|seconds| seconds.0).or(tries.is_none().then_some(DEFAULT_TIME));
-    let exploration = with_progress(time, |progress| {
-        explore(&project, &cases, (under_test, &mut renew), &Settings { seed, most_tries: tries }, progress)
-    });
-
-    exploration.faults.iter().for_each(|fault| complain(&fault.to_string()));
-    output::write(None, |out| report(&exploration, &names, out))?;
-    let found = exploration.findings.examples().count();
-    if let Some(path) = out.as_deref().filter(|_| found > 0) {
-        let description =
-            format!("Inputs on which two implementations differ, from `vecrun explore --seed {seed}`.");
-        output::write(Some(path), |out| {
-            out.write_all(vector_file(&exploration.findings, &description).as_bytes())
-        })?;
-        let path = path.to_string_lossy();
-        output::write(None, |out| {
-            writeln!(out, "wrote {} to {}", counted(found, "vector"), printable(&path))
-        })?;
-    }
-    if exploration.seeds == 0 {
+pub(super) fn run(mut arguments: Arguments, context: &Context) -> Result<ExitCode, Failure> {
+    let (names, (totals, exploration)) = arguments.search(context, seat, |setup| {
+        let Setup { project, cases, panel, settings, progress } = setup;
+        let names: Vec<_> = panel.members.iter().map(|tested| tested.name.clone()).collect();
+        (
+            names,
+            explore(project, cases, panel, settings, &|totals, so_far| progress(&|| tally(totals, so_far))),
+        )
+    })?;
+    let is_sound = search::is_sound(&totals);
+    search::print(&report(&totals, &exploration, &names))?;
+    if totals.seeds + exploration.differing_seeds == 0 {
         return Err(Failure::Failed(
-            "nothing was compared: no vector was answered by both implementations".into(),
+            "nothing was compared: no vector was answered by two implementations".into(),
         ));
     }
-    Ok(exit_status(found == 0 && exploration.faults.is_empty()))
+    let vectors: Vec<_> = exploration.findings.new_ones().map(|finding| &finding.vector).collect();
+    let description =
+        format!("Inputs on which implementations differ, from `vecrun explore --seed {}`.", arguments.seed);
+    arguments.write(&description, &vectors)?;
+    Ok(exit_status(vectors.is_empty() && is_sound))
 }
 
-/// The baseline and the other implementation.
-fn pair(
-    implementations: &Implementations,
-    project: &mut Project,
-) -> Result<[ImplementationUnderTest; 2], Failure> {
-    let mut under_test: Vec<_> =
-        implementations.choose(project)?.into_iter().map(|chosen| chosen.tested).collect();
-    if under_test.iter().any(|tested| tested.recorded.is_some()) {
-        return Err(Failure::Usage("recorded answers cannot answer new inputs; give an adapter".into()));
+/// The baseline, and then the others.
+fn seat(
+    mut chosen: Vec<ImplementationUnderTest>,
+    project: &Project,
+) -> Result<Vec<ImplementationUnderTest>, Failure> {
+    match &chosen[..] {
+        [only] if !only.is_reference() => {
+            chosen.insert(0, ImplementationUnderTest::named(project, REFERENCE)?)
+        }
+        [] | [_] => {
+            let message = "choose one implementation to hold against the reference, or several, with --impl or --impl-cmd";
+            return Err(Failure::Usage(message.into()));
+        }
+        _ => {}
     }
-    if matches!(&under_test[..], [only] if !only.is_reference()) {
-        under_test.insert(0, ImplementationUnderTest::named(project, REFERENCE)?);
-    }
-    let message =
-        "choose one implementation to hold against the reference, or two, with --impl or --impl-cmd";
-    under_test.try_into().map_err(|_| Failure::Usage(message.into()))
+    Ok(chosen)
 }
 
-/// Runs `work`, showing what it reports, and interrupts it once `time` is up.
-fn with_progress(
-    time: Option<Duration>,
-    work: impl FnOnce(&dyn Fn(&Exploration)) -> Exploration,
-) -> Exploration {
-    interrupt::listen();
-    let (running, finished) = mpsc::channel::<()>();
-    // Unlike a deadline between batches, this also ends the wait for an adapter that hangs.
-    thread::spawn(move || {
-        if time.is_some_and(|time| finished.recv_timeout(time) == Err(mpsc::RecvTimeoutError::Timeout)) {
-            interrupt::request();
-        }
-    });
-    let (bar, started) = (ProgressBar::new_spinner(), Instant::now());
-    let logged = std::cell::Cell::new(started);
-    let exploration = work(&|so_far| {
-        let line = format!("{}s: {}", started.elapsed().as_secs(), totals(so_far));
-        if io::stderr().is_terminal() {
-            bar.set_message(line);
-            bar.tick();
-        } else if logged.get().elapsed() >= LOG_INTERVAL {
-            logged.set(Instant::now());
-            writeln!(io::stderr(), "{line}").ok();
-        }
-    });
-    bar.finish_and_clear();
-    drop(running);
-    exploration
+fn tally(totals: &Totals, Exploration { findings, .. }: &Exploration) -> String {
+    let groups =
+        findings.groups.values().filter(|findings| findings.iter().any(|finding| !finding.is_accepted));
+    let found = counted(findings.new_ones().count(), "finding");
+    format!("{}, {found} in {}", search::tally(totals), counted(groups.count(), "group"))
 }
 
-fn totals(exploration: &Exploration) -> String {
-    let Exploration { seeds, tries, dropped, findings, .. } = exploration;
-    format!(
-        "{} from {}: {dropped} dropped, {}, {} of disagreements",
-        counted(*tries, "input"),
-        counted(*seeds, "seed"),
-        counted(findings.errors.values().map(|errors| errors.count).sum(), "error"),
-        counted(findings.groups.len(), "group")
-    )
-}
-
-fn report(exploration: &Exploration, [baseline, other]: &[String; 2], out: &mut dyn Write) -> io::Result<()> {
-    let Exploration { findings, unused_seeds, differing_seeds, .. } = exploration;
-    let mut lines = vec![format!("baseline: {baseline}"), format!("   other: {other}")];
-    let mut latest = None;
-    for (id, group, example) in findings.examples() {
-        if latest.replace(group) != Some(group) {
-            let fields: Vec<_> = group
-                .fields
-                .iter()
-                .map(|field| if field.is_empty() { "the output" } else { field })
-                .collect();
-            lines.extend([String::new(), format!("{} differs in {}", group.operation, fields.join(", "))]);
-        }
-        lines.push(format!("  {id}: {}", example.description));
-        for difference in example.differences.iter().take(MOST_SHOWN) {
-            let [expected, actual] = text::sides(difference, VALUE_CHARS);
-            lines.push(format!("    {}: baseline {expected}, other {actual}", difference.pointer));
-        }
-    }
-    if !findings.errors.is_empty() {
-        lines.extend([
-            String::new(),
-            "errors of the other, which are not counted as disagreements".to_owned(),
-        ]);
-    }
-    for errors in findings.errors.values().take(MOST_SHOWN) {
-        lines.push(format!("  {}: {}", counted(errors.count, "input"), excerpt(&errors.message)));
-        lines.push(format!("    first: {}", errors.description));
+fn report(totals: &Totals, exploration: &Exploration, names: &[String]) -> Vec<String> {
+    let Exploration { findings, differing_seeds, unrepeatable, .. } = exploration;
+    let mut lines = vec![format!("baseline: {}", names[0])];
+    lines.extend(names[1..].iter().map(|name| format!("   other: {name}")));
+    for (group, findings) in &findings.groups {
+        let mut new: Vec<_> = findings.iter().filter(|finding| !finding.is_accepted).collect();
+        let Some(first) = new.first() else { continue };
+        lines.extend([String::new(), heading(group, first, names)]);
+        new.sort_by_key(|finding| finding.vector.input.len());
+        lines.extend(new.iter().take(MOST_EXAMPLES).flat_map(|finding| details(finding, names)));
+        lines
+            .extend((new.len() > MOST_EXAMPLES).then(|| format!("  and {} more", new.len() - MOST_EXAMPLES)));
     }
     lines.push(String::new());
-    for (why, count) in unused_seeds.iter().take(MOST_SHOWN) {
-        lines.push(format!("{} not used: {}", counted(*count, "vector"), excerpt(why)));
+    for (message, count) in unrepeatable.iter().take(MOST_SHOWN) {
+        lines.push(format!(
+            "{} failed once, but not when sent again: {}",
+            counted(*count, "input"),
+            excerpt(message)
+        ));
     }
+    lines.extend(search::remarks(totals, &names[0]));
     if *differing_seeds > 0 {
-        lines.push(format!("the two already differ on {}", counted(*differing_seeds, "seed")));
+        lines.push(format!("the implementations already differ on {}", counted(*differing_seeds, "seed")));
     }
-    lines.push(totals(exploration));
-    lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line)))
+    if findings.overflow > 0 {
+        lines.push(format!(
+            "{} not looked into, as there are too many findings",
+            counted(findings.overflow, "more disagreement")
+        ));
+    }
+    let accepted = findings.groups.values().flatten().filter(|finding| finding.is_accepted).count();
+    lines.extend(
+        (accepted > 0)
+            .then(|| format!("{} met again, and not reported", counted(accepted, "accepted finding"))),
+    );
+    lines.push(tally(totals, exploration));
+    lines
+}
+
+fn heading(group: &Group, first: &Finding, names: &[String]) -> String {
+    let fields: Vec<_> =
+        group.fields.iter().map(|field| if field.is_empty() { "the output" } else { field }).collect();
+    let what = if fields.is_empty() {
+        "gets no answer".to_owned()
+    } else {
+        format!("differs in {}", fields.join(", "))
+    };
+    let sides: Vec<_> = group.sides.iter().map(|side| format!("`{}`", names[*side])).collect();
+    match names.len() {
+        2 => format!("{} {what}", group.operation),
+        _ if first.dispute.is_alone => format!("{} {what}: {} stands alone", group.operation, sides[0]),
+        _ => format!("{} {what}: {} against the baseline", group.operation, sides.join(" and ")),
+    }
+}
+
+fn details(Finding { vector, dispute, .. }: &Finding, names: &[String]) -> Vec<String> {
+    let name = |side: usize| if names.len() == 2 { ["baseline", "other"][side] } else { &names[side] };
+    let mut lines = vec![format!("  {}: {}", vector.id, vector.description)];
+    for (side, objection) in &dispute.objections {
+        match objection {
+            Objection::NoAnswer(message) => lines.push(format!("    {}: {}", name(*side), excerpt(message))),
+            Objection::Differences(differences) => {
+                lines.extend(differences.iter().take(MOST_SHOWN).map(|difference| {
+                    let [expected, actual] = text::sides(difference, VALUE_CHARS);
+                    format!(
+                        "    {}: {} {expected}, {} {actual}",
+                        difference.pointer,
+                        name(dispute.witness),
+                        name(*side)
+                    )
+                }))
+            }
+        }
+    }
+    lines
 }

@@ -5,6 +5,7 @@ mod arguments;
 mod context;
 mod explore;
 mod fill;
+mod grow;
 mod init;
 mod lint;
 mod list;
@@ -14,6 +15,7 @@ mod report;
 mod requests;
 mod run;
 mod schema;
+mod search;
 mod show;
 mod terminal;
 
@@ -57,8 +59,10 @@ enum Command {
     Lint(lint::Arguments),
     /// Write the missing expectations of a vector file
     Fill(fill::Arguments),
-    /// Vary the vectors' inputs to find those on which two implementations differ
-    Explore(explore::Arguments),
+    /// Vary the vectors' inputs to find those on which implementations differ
+    Explore(search::Arguments),
+    /// Write the vectors that a set lacks, from one trusted implementation
+    Grow(grow::Arguments),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -175,6 +179,7 @@ impl Program {
             Command::Lint(arguments) => lint::run(&arguments, context),
             Command::Fill(arguments) => fill::run(&arguments, context),
             Command::Explore(arguments) => explore::run(arguments, context),
+            Command::Grow(arguments) => grow::run(arguments, context),
             Command::Completions { shell } => self.completions(shell),
         }
     }

@@ -1,149 +1,112 @@
-//! Disagreements grouped by the fields that differ, and errors by their message.
+//! The disagreements that are kept: one for each cause in each group.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
-use super::change::{Change, pattern};
-use crate::{
-    json::overlap,
-    model::{Difference, Strictness},
+use super::{
+    cause::Cause,
+    trial::{Dispute, Group, member},
 };
+use crate::authoring::{search::Vector, vary::hash};
 
-/// Examples of one group: so many seeds, and so many variations.
-const MOST_EXAMPLES: usize = 5;
-/// How often one kind of disagreement is shrunk before that becomes ever rarer.
-const FREE_SHRINKS: usize = 12;
-/// Fields are told apart down to this depth.
-const FIELD_DEPTH: usize = 3;
-const MOST_ERROR_GROUPS: usize = 100;
+/// New findings of one group, and groups. More are only counted.
+const MOST_FINDINGS: usize = 50;
+const MOST_GROUPS: usize = 200;
 
-/// The disagreements on one operation in the same fields.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Group {
-    pub operation: String,
-    pub fields: BTreeSet<String>,
-}
-
-impl Group {
-    /// Whether both differ somewhere in one member of the same operation's output.
-    fn is_akin(&self, other: &Self) -> bool {
-        let share_member = |ours: &String| {
-            other.fields.iter().any(|theirs| ours.split('/').nth(1) == theirs.split('/').nth(1))
-        };
-        self.operation == other.operation && self.fields.iter().any(share_member)
-    }
-
-    pub(super) fn of(operation: &str, differences: &[Difference]) -> Self {
-        let field = |difference: &Difference| {
-            let place = pattern(&difference.pointer);
-            let place = place.split('/').take(FIELD_DEPTH + 1).collect::<Vec<_>>().join("/");
-            place.trim_end_matches("/*").to_owned()
-        };
-        Self { operation: operation.to_owned(), fields: differences.iter().map(field).collect() }
-    }
-}
-
-/// One input on which the two differ.
-pub(crate) struct Example {
-    /// The seed, and what was changed.
-    pub description: String,
-    pub input: String,
-    /// The baseline's output, as far as it is compared.
-    pub expected: String,
-    pub strictness: Strictness,
-    pub differences: Vec<Difference>,
-    /// The places that were changed; none for a seed itself.
-    pub(super) places: Vec<String>,
-}
-
-/// Errors with much the same message.
-pub(crate) struct Errors {
-    pub count: usize,
-    /// The first one's message and input, which is the least changed.
-    pub message: String,
-    pub description: String,
+pub(crate) struct Finding {
+    pub vector: Vector,
+    pub dispute: Dispute,
+    /// Whether those that differ list it among their known failures.
+    pub is_accepted: bool,
+    /// None for a seed as it is.
+    pub(super) cause: Option<Cause>,
 }
 
 #[derive(Default)]
 pub(crate) struct Findings {
-    pub groups: IndexMap<Group, Vec<Example>>,
-    pub errors: IndexMap<String, Errors>,
-    shrinks: HashMap<(Group, Option<String>), usize>,
+    pub groups: IndexMap<Group, Vec<Finding>>,
+    /// Disputed inputs that were not looked into because a limit was reached.
+    pub overflow: usize,
+    /// How often disputes that a finding may explain came from each kind of edit.
+    repeats: HashMap<(Group, u64), usize>,
+}
+
+/// An id that is the same whenever this finding is made again, whatever the random seed and the names of
+/// the implementations. `identity` is the cause, or the input of a seed.
+pub(super) fn id<'t>(group: &'t Group, identity: impl IntoIterator<Item = &'t str>) -> String {
+    let symptoms = group.fields.iter().chain(&group.errors).map(String::as_str);
+    let parts = [group.operation.as_str()].into_iter().chain(symptoms).chain(identity);
+    let sides = hash(0, group.sides.iter().map(|side| *side as u8));
+    format!("explore.{:012x}", parts.fold(sides, |id, part| hash(id, part.bytes().chain([0]))) >> 16)
 }
 
 impl Findings {
-    /// Whether a disagreement may prove to be something new. One bug can show in most tries, and
-    /// shrinking each would leave no time to look for another.
-    pub(super) fn is_worth_shrinking(&mut self, group: Group, changes: &[Change]) -> bool {
-        let places: Vec<_> = changes.iter().map(|change| pattern(&change.pointer)).collect();
-        let explains = |example: &Example| {
-            (1..=places.len()).contains(&example.places.len())
-                && example.places.iter().all(|known| places.iter().any(|place| place == known))
-        };
-        if self.groups.get(&group).is_some_and(|examples| examples.iter().any(explains)) {
-            return false;
-        }
-        let only_place = <[_; 1]>::try_from(places).ok().map(|[place]| place);
-        let free = if only_place.is_some() { 1 } else { FREE_SHRINKS };
-        let count = self.shrinks.entry((group, only_place)).or_default();
-        *count += 1;
-        *count <= free || count.is_power_of_two()
+    /// The findings that have not been accepted.
+    pub fn new_ones(&self) -> impl Iterator<Item = &Finding> {
+        self.groups.values().flatten().filter(|finding| !finding.is_accepted)
     }
 
-    /// Keeps an example unless its group has one as small that changes the same place. Nor does it
-    /// start a group where a kindred one has that change: one cause shows in other fields on each seed.
-    pub(super) fn add(&mut self, group: Group, example: Example) {
-        let is_repeat = |(other, known): (&Group, &Vec<Example>)| {
-            other.is_akin(&group) && known.iter().any(|known| known.places == example.places)
+    pub(super) fn has_room(&mut self, group: &Group) -> bool {
+        let new = |findings: &[Finding]| findings.iter().filter(|finding| !finding.is_accepted).count();
+        let has_room = match self.groups.get(group) {
+            Some(findings) => new(findings) < MOST_FINDINGS,
+            None => self.groups.values().filter(|findings| new(findings) > 0).count() < MOST_GROUPS,
         };
-        if !example.places.is_empty()
-            && !self.groups.contains_key(&group)
-            && self.groups.iter().any(is_repeat)
-        {
-            return;
-        }
-        let examples = self.groups.entry(group).or_default();
-        let is_related = |known: &Example| {
-            known.places.iter().any(|known| example.places.iter().any(|place| overlap(place, known)))
-        };
-        if examples.iter().any(|known| is_related(known) && known.places.len() <= example.places.len()) {
-            return;
-        }
-        examples.retain(|known| !is_related(known));
-        let alike = examples.iter().filter(|known| known.places.is_empty() == example.places.is_empty());
-        if alike.count() < MOST_EXAMPLES {
-            examples.push(example);
-        }
+        self.overflow += usize::from(!has_room);
+        has_room
     }
 
-    pub(super) fn add_error(&mut self, message: &str, describe: impl FnOnce() -> String) {
-        // The end of a crashed adapter's standard error says the most.
-        let mut lines = message.lines();
-        let first = lines.next().unwrap_or_default();
-        let message = match lines.filter_map(|line| line.strip_prefix("stderr: ")).next_back() {
-            Some(last) => format!("{first}: {last}"),
-            None => first.to_owned(),
-        };
-        // What is quoted or numbered is most likely part of the input.
-        let unquoted = message.split(['\'', '"', '`']).step_by(2).flat_map(str::chars);
-        let mut gist: String = unquoted.filter(|character| !character.is_ascii_digit()).take(200).collect();
-        if self.errors.len() >= MOST_ERROR_GROUPS && !self.errors.contains_key(&gist) {
-            gist.clear();
-        }
-        self.errors
-            .entry(gist)
-            .or_insert_with(|| Errors { count: 0, message, description: describe() })
-            .count += 1;
-    }
-
-    /// Every example, with the id that it has in the vector file.
-    pub fn examples(&self) -> impl Iterator<Item = (String, &Group, &Example)> {
-        self.groups.iter().zip(1..).flat_map(|((group, examples), number)| {
-            examples
-                .iter()
-                .zip(1..)
-                .map(move |(example, within)| (format!("explore.{number}.{within}"), group, example))
+    /// Whether a dispute could shrink to a finding that there is already.
+    pub(super) fn may_explain(&self, group: &Group, cause: &Cause) -> bool {
+        let akin = self.groups.iter().filter(|(other, _)| is_akin(group, other));
+        akin.flat_map(|(other, findings)| {
+            findings.iter().filter_map(move |finding| Some((other, finding.cause.as_ref()?)))
         })
+        .any(|(other, known)| known.is_within(cause) && (other == group || known.content.is_empty()))
     }
+
+    /// One bug can show in most tries, so an edit that has been looked into is looked into ever more rarely.
+    pub(super) fn is_due(&mut self, group: &Group, edit: u64) -> bool {
+        let count = self.repeats.entry((group.clone(), edit)).or_default();
+        *count += 1;
+        count.is_power_of_two()
+    }
+
+    /// Keeps a finding, unless one with the same cause or only some of its changes is there.
+    pub(super) fn add(&mut self, group: Group, finding: Finding) {
+        // One change shows in other fields on each seed.
+        let covers = |(left, own): (&Group, &Finding), (right, other): (&Group, &Finding)| match (
+            &own.cause,
+            &other.cause,
+        ) {
+            _ if own.vector.id == other.vector.id => true,
+            _ if own.vector.operation == other.vector.operation && own.vector.input == other.vector.input => {
+                true
+            }
+            (Some(own), Some(other))
+                if own.content == other.content && own.places.is_subset(&other.places) =>
+            {
+                left == right
+                    || (own.content.is_empty() && own.places == other.places && is_akin(left, right))
+            }
+            _ => false,
+        };
+        let mut known =
+            self.groups.iter().flat_map(|(other, findings)| findings.iter().map(move |known| (other, known)));
+        if !known.any(|known| covers(known, (&group, &finding))) {
+            let findings = self.groups.entry(group.clone()).or_default();
+            findings.retain(|known| !covers((&group, &finding), (&group, known)));
+            findings.push(finding);
+        }
+    }
+}
+
+/// Whether both differ somewhere in one member of the same operation's output.
+fn is_akin(one: &Group, other: &Group) -> bool {
+    let share_member = |ours: &String| other.fields.iter().any(|theirs| member(ours) == member(theirs));
+    one == other
+        || (one.operation == other.operation
+            && one.sides == other.sides
+            && one.fields.iter().any(share_member))
 }

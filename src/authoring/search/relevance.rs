@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::change::pattern;
 use crate::{
-    json::{Kind, Tree, below, overlap},
-    model::{Difference, Strictness},
+    authoring::vary::change::pattern,
+    json::{Kind, Raw, Tree, below, overlap},
+    model::{Comparison, Difference},
 };
 
 /// What the seeds of one operation tell about its output. Places are [patterns](pattern).
 #[derive(Default)]
-pub(super) struct Relevance {
+pub(crate) struct Relevance {
     /// The values that some seed expects.
     expected: BTreeSet<String>,
     /// Members that the implementation leaves out where a seed lets it.
@@ -19,7 +19,7 @@ pub(super) struct Relevance {
 
 /// The places of one expectation.
 #[derive(Default)]
-pub(super) struct Expected {
+pub(crate) struct Expected {
     /// Values that are compared whole.
     pub values: Vec<String>,
     /// Places with several right answers.
@@ -60,15 +60,30 @@ impl Relevance {
         self.optional.extend(omitted.map(|difference| pattern(&difference.pointer)).filter(is_allowed));
     }
 
-    pub fn counts(&self, difference: &Difference, strictness: Strictness) -> bool {
+    pub fn counts(&self, difference: &Difference, comparison: &Comparison) -> bool {
         let place = pattern(&difference.pointer);
         let is_omission = difference.actual.is_none() && self.optional.contains(&place);
-        strictness == Strictness::Exact || (self.is_expected(&place) && !is_omission)
+        !comparison.is_subset() || (self.is_expected(&place, comparison) && !is_omission)
+    }
+
+    /// What a new vector should expect of `output`.
+    pub fn expectation(&self, output: &str, comparison: &Comparison) -> String {
+        let mut expected = Tree::Text(Raw::trusted(output));
+        if let (true, Tree::Object(members)) = (comparison.is_subset(), expected.open()) {
+            let mut compared = members.clone();
+            compared.retain(|name, _| self.is_expected(&pattern(&below("", name)), comparison));
+            if !compared.is_empty() {
+                *members = compared;
+            }
+        }
+        expected.compact()
     }
 
     /// Whether some seed expects something at, above or below a place. Where none expects anything,
-    /// everything is.
-    pub fn is_expected(&self, place: &str) -> bool {
-        self.expected.is_empty() || self.expected.iter().any(|value| overlap(place, value))
+    /// everything is; and no subset overlooks a rejection.
+    fn is_expected(&self, place: &str, comparison: &Comparison) -> bool {
+        self.expected.is_empty()
+            || comparison.rejections.iter().any(|name| below("", name) == place)
+            || self.expected.iter().any(|value| overlap(place, value))
     }
 }

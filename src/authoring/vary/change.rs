@@ -9,7 +9,7 @@ use crate::{
 
 /// A value to write at a pointer, or with none, a member to drop.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) struct Change {
+pub(crate) struct Change {
     pub pointer: Rc<str>,
     pub value: Option<Rc<str>>,
 }
@@ -47,7 +47,7 @@ impl Change {
 }
 
 /// The input that `changes` make of `seed`.
-pub(super) fn apply(seed: &str, changes: &[Change]) -> String {
+pub(crate) fn apply(seed: &str, changes: &[Change]) -> String {
     let mut input = Tree::Text(Raw::trusted(seed));
     for change in changes {
         change.apply(&mut input);
@@ -56,7 +56,7 @@ pub(super) fn apply(seed: &str, changes: &[Change]) -> String {
 }
 
 /// The finest changes that lead from one compact value to another.
-pub(super) fn between(before: Raw<'_>, after: Raw<'_>) -> Vec<Change> {
+pub(crate) fn between(before: Raw<'_>, after: Raw<'_>) -> Vec<Change> {
     let mut changes = Vec::new();
     collect(String::new(), Some(before), Some(after), &mut changes);
     changes
@@ -89,12 +89,12 @@ fn are_alike(old: Raw<'_>, new: Raw<'_>) -> bool {
 }
 
 /// A pointer with `*` for each position, so that all items of a list are one place.
-pub(super) fn pattern(pointer: &str) -> String {
+pub(crate) fn pattern(pointer: &str) -> String {
     let general = |token| if str::parse::<usize>(token).is_ok() { "*" } else { token };
     pointer.split('/').map(general).collect::<Vec<_>>().join("/")
 }
 
 /// Values as a compact array.
-pub(super) fn list<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn list<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
     format!("[{}]", items.into_iter().collect::<Vec<_>>().join(","))
 }

@@ -19,7 +19,7 @@ const MOST_REMEMBERED: usize = 32;
 /// Sets of members remembered for the inputs of one operation.
 const MOST_FORMS: usize = 256;
 
-pub(super) struct Place<'a> {
+pub(crate) struct Place<'a> {
     pub pointer: Rc<str>,
     pub value: Raw<'a>,
     pub is_member: bool,
@@ -43,7 +43,7 @@ impl Place<'_> {
 }
 
 /// The input and the values in it, outermost first.
-pub(super) fn places(input: Raw<'_>) -> Vec<Place<'_>> {
+pub(crate) fn places(input: Raw<'_>) -> Vec<Place<'_>> {
     let mut places = vec![Place { pointer: "".into(), value: input, is_member: false, name: "".into() }];
     let mut next = 0;
     while let Some(parent) = places.get(next).filter(|_| places.len() < MOST_PLACES) {

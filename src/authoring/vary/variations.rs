@@ -81,9 +81,9 @@ impl Surroundings<'_> {
         let dropped = is_member.then(|| Change::new(pointer.clone(), None));
         let mut variations = written(first);
         variations.extend(dropped.iter().map(|dropped| vec![dropped.clone()]));
+        variations.extend(self.jointly());
         variations.extend(dropped.iter().flat_map(|dropped| self.defaults(dropped)));
         variations.extend(self.additions());
-        variations.extend(self.jointly());
         variations.extend(written(later));
         variations
     }

@@ -1,55 +1,45 @@
-//! The vectors that exploration starts from.
+//! The vectors that a search starts from.
+
+use std::borrow::Cow;
 
 use indexmap::IndexMap;
 
-use super::{
-    change::{self, Change},
-    relevance::Expected,
-    variations::Variation,
-};
+use super::relevance::Expected;
 use crate::{
-    authoring::CaseError,
-    cases::{Case, NoRequest},
+    authoring::{CaseError, vary::change},
+    cases::{Case, NoRequest, resolve},
     json::{self, Raw},
-    model::{Request, Strictness},
+    judge::{Signatures, compare},
+    model::{Comparison, Request},
     run::Project,
 };
 
-pub(super) struct Seed<'a> {
+pub(crate) struct Seed<'a> {
+    pub case: Case<'a>,
     /// The case's name within its file.
-    name: &'a str,
+    pub name: &'a str,
     pub operation: &'a str,
     pub input: String,
-    pub strictness: Strictness,
+    pub comparison: Cow<'a, Comparison>,
     pub expected: Expected,
-    /// Whether an `also_accept` of the layout applies.
+    /// Whether the layout accepts other outputs too.
     pub has_alternatives: bool,
-    /// The baseline's output.
-    pub output: String,
-    /// Places in the output that tell nothing new: several answers are right, or the two differ already.
+    /// Places in the output that tell nothing new: several answers are right, or implementations differ already.
     pub excused: Vec<String>,
-    pub sites: Vec<Site>,
-}
-
-/// One place of a seed, with the variations of it that both implementations answered alike.
-#[derive(Default)]
-pub(super) struct Site {
-    /// Those that change the baseline's output.
-    pub telling: Vec<Variation>,
-    /// Those that leave it as it was.
-    pub silent: Vec<Variation>,
 }
 
 impl<'a> Seed<'a> {
     /// None for a case that is disabled.
     pub fn of(project: &Project, case: Case<'a>) -> Result<Option<Self>, Vec<CaseError>> {
-        let (mut resolved, (place, _)) = match (case.resolve(), case.place()) {
+        let (mut resolved, (place, scope)) = match (case.resolve(), case.place()) {
             (Ok(resolved), Some(place)) => (resolved, place),
             (Err(NoRequest::Broken(faults)), _) => {
                 return Err(faults.into_iter().map(|fault| CaseError::new(case, fault)).collect());
             }
             _ => return Ok(None),
         };
+        let comparison = resolve::comparison(&scope, place.section)
+            .map_err(|problem| vec![CaseError::new(case, case.error_at(&problem))])?;
         let (mut expected, mut has_alternatives) = (Expected::default(), false);
         if let Ok(expectation) = resolved.expectation {
             let erratum = project.errata.apply(&mut resolved.request, &expectation);
@@ -59,25 +49,36 @@ impl<'a> Seed<'a> {
             expected.values.retain(|value| !unchecked.iter().any(|pointer| json::is_within(value, pointer)));
         }
         Ok(Some(Self {
+            case,
             name: case.name().split_once("::").map_or(case.name(), |(_, name)| name),
             operation: &place.operation,
             input: resolved.request.input,
-            strictness: place.section.comparison.strictness,
-            output: String::new(),
+            comparison,
             excused: expected.choices.clone(),
             expected,
             has_alternatives,
-            sites: Vec::new(),
         }))
     }
 
-    pub fn request(&self, changes: &[Change]) -> Request<'a> {
-        Request { operation: self.operation.into(), input: change::apply(&self.input, changes) }
+    /// Whether `output` is not what the vector expects. A vector with an erratum settles nothing.
+    pub fn is_failed_by(&self, project: &Project, output: &str, signatures: Signatures<'_>) -> bool {
+        let Ok(mut resolved) = self.case.resolve() else { return false };
+        resolved.expectation.is_ok_and(|expectation| {
+            project.errata.apply(&mut resolved.request, &expectation).is_none()
+                && !compare::answer(&resolved.request, &expectation, Raw::trusted(output), &[], signatures)
+                    .is_empty()
+        })
     }
 
-    pub fn describe(&self, changes: &[Change]) -> String {
-        let changes: Vec<_> =
-            changes.iter().map(|change| change.describe(Raw::trusted(&self.input))).collect();
+    pub fn request(&self, input: String) -> Request<'a> {
+        Request { operation: self.operation.into(), input }
+    }
+
+    /// How `input` comes from this seed, in words.
+    pub fn describe(&self, input: &str) -> String {
+        let seed = Raw::trusted(&self.input);
+        let changes = change::between(seed, Raw::trusted(input));
+        let changes: Vec<_> = changes.iter().map(|change| change.describe(seed)).collect();
         if changes.is_empty() {
             format!("{}, unchanged", self.name)
         } else {
@@ -86,7 +87,7 @@ impl<'a> Seed<'a> {
     }
 }
 
-/// The cases in the order in which to explore them: the operations take turns, so that a short run on
+/// The cases in the order in which to take them up: the operations take turns, so that a short run on
 /// many vectors reaches each. Live scenarios are left out, as a changed one could do anything.
 pub(super) fn in_turns<'a>(
     project: &Project,
