@@ -40,6 +40,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `cli` | The `vecrun` command |
+//! | `formats` | Vector files in YAML, TOML, CSV, TSV, JSON with comments and `key = value` blocks |
 //! | `nps` | The NPS evaluators and the Node-L2 manifest rules |
 //! | `meshline` | The Meshline layout and evaluators |
 //! | `player` | The scenario player, for a live suite of your own, on tokio and hyper |

@@ -58,6 +58,12 @@ fn each_format_gives_the_same_verdicts_and_its_own_positions_however_it_is_saved
 }
 
 #[test]
+fn a_string_of_several_lines_does_not_depend_on_the_checkout() {
+    assert_eq!(model("a.toml", "", "a = '''\r\nx\r\ny'''\r\n"), r#"{"a":"x\ny"}"#);
+    assert_eq!(model("a.yaml", "", "a: |-\r\n  x\r\n  y\r\n"), r#"{"a":"x\ny"}"#);
+}
+
+#[test]
 fn a_built_in_layout_reads_any_format() {
     let yaml = "name: echo\nvectors:\n  - {id: a, input: {port: 80}, expected: {port: 80}}\n";
     let project = project("files = ['none']", "", "'i'", "'o'").with("v/a.yml", yaml);
@@ -124,6 +130,12 @@ fn tables_take_their_usual_forms() {
     assert_eq!(model("a.tsv", "", "a\tb\n\"\t\"\n"), r#"[{"a":"\"","b":"\""}]"#);
     assert_refused("a.csv", "", "a,b\n1,\"x\n2,y\n", "2:3", "quote is not closed");
     assert_refused("a.csv", "", "a,b\n1,\"x\n2,\"y\"\n", "2:3", "quote is not closed");
+    assert_eq!(
+        model("a.csv", "", "a, b\n 1, 2\n  \n3,\" 4\"\n"),
+        r#"[{"a":" 1","b":"2"},{"a":"3","b":" 4"}]"#
+    );
+    assert_refused("a.csv", "", "a, b\n1, \"x\"\n", "2:3", "remove the space");
+    assert_refused("a.csv", "read.types.b = 'number'", "a;b\n1;1.200\n", "2:3", "may separate thousands");
     assert_refused("a.csv", "", "a,a\n1,2\n", "1:1", "two columns are named `a`");
 }
 
@@ -216,6 +228,28 @@ fn a_case_may_span_files_and_each_needs_its_partner() {
         assert_eq!(alone.json["files"], json!([record(first, input), record(second, "\"x\"")]));
         assert_eq!(project.run(&["--exclude", &file(first, "a")]).cases().len(), 4);
     }
+}
+
+#[test]
+fn layouts_may_share_a_part_but_no_partner_goes_unread() {
+    let other = "[layouts.other]\nread.parts = [{ file = '{name}.in', as = 'i' }, { file = '{name}.err', as = 'e' }]\n\
+                 sections = [{ cases = '', operation = 'echo', input = 'i', expected = 'e' }]";
+    let project = pairs("{name}.in", "{name}.out", "");
+    project.write("runner.toml", project.read("runner.toml") + other);
+    for name in ["a.in", "a.out", "b.in", "b.err", "c.in", "c.out", "c.err"] {
+        project.write(&format!("v/{name}"), "x");
+    }
+    let report = project.run(&[]);
+    assert_eq!(
+        report.assert("c.in", "error", "v/c.out would go unread").statuses(),
+        ["pass", "pass", "error"]
+    );
+}
+
+#[test]
+fn a_file_that_the_project_names_is_no_part_of_a_built_in_layout() {
+    let project = project("files = ['prompt.json']", "/*", "'i'", "'o'");
+    assert_eq!(project.with("v/prompt.json", r#"[{"i": 1, "o": 1}]"#).run(&[]).statuses(), ["pass"]);
 }
 
 #[test]

@@ -186,6 +186,26 @@ fn nextest_cases_need_only_the_listing() {
         File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
     }
     case("fifth", "wrong").assert(0, "1 passed; 0 failed");
+
+    // A case that spans files is read again if any of them changes, comes or goes.
+    let layout = "[layouts.pairs]\nread.parts = [{ file = '{name}.in', as = 'i' }, { file = '{name}.out', as = 'o' }, \
+                  { file = '{name}.more', as = 'm', optional = true }]\n\
+                  sections = [{ cases = '', operation = 'echo', input = 'i', expected = 'o' }]";
+    project.write("runner.toml", layout);
+    project.write("vectors/p.in", "x");
+    let pair = || in_run("sixth", &["--exact", "mine::vectors/p.in"]);
+    let changes: [(&dyn Fn(), &str); 3] = [
+        (&|| project.write("vectors/p.out", "other"), "other"),
+        (&|| fs::remove_file(project.path("vectors/p.out")).unwrap(), "lacks its partner"),
+        (&|| project.write("vectors/p.more", ""), "unclaimed field `m`"),
+    ];
+    for (change, failure) in changes {
+        project.write("vectors/p.out", "x");
+        in_run("sixth", &["--list"]);
+        pair().assert(0, "1 passed");
+        change();
+        pair().assert(101, failure);
+    }
 }
 
 fn a_case_that_nextest_cannot_find_fails() {

@@ -1,5 +1,6 @@
 //! Tools for those who write vectors.
 
+pub(crate) mod draft;
 pub(crate) mod explore;
 pub(crate) mod fill;
 pub(crate) mod grow;

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 
-use super::{Case, Content, Extent, Layouts, Slot, find, names};
+use super::{Case, Content, Extent, Layouts, Slot, find, layout::Layout, names};
 use crate::{
     base::{FileError, files, parallel},
     json::Document,
-    source::{Contents, Format, Origin, Source},
+    source::{Contents, Origin, Source},
 };
 
 /// Whether to take each file's SHA-256, which only reports need.
@@ -30,8 +30,8 @@ pub(crate) struct VectorFile<'p> {
     pub path: PathBuf,
     /// The hash of the file, and of each that belongs to it.
     pub hashes: Vec<FileHash>,
-    /// Absent if the file has partners.
-    pub format: Option<Format>,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only authoring needs it"))]
+    pub layout: Option<&'p Layout>,
     /// Absent if the file could not be read as JSON.
     pub document: Option<Document>,
     pub slots: Vec<Slot<'p>>,
@@ -106,18 +106,16 @@ impl<'p> VectorFile<'p> {
             return file;
         }
         let found = if layouts.is_json(source) {
-            file.format = Some(Format::Json);
             read_json(layouts, source, contents.swap_remove(0).unwrap_or_default())
         } else {
             layouts.read(source, &contents).map(|(layout, document)| {
-                file.format = layout.reading.parts.is_empty().then(|| source.format(&layout.reading));
-                let slots = find::find(&file.label, &document, layout);
+                let slots = find::find(&file.label, &document, layout).map(|slots| (layout, slots));
                 (document, slots)
             })
         };
         match found {
-            Ok((document, Ok(mut slots))) => match break_faulty(&mut slots, &document) {
-                Ok(()) => Self { slots, document: Some(document), ..file },
+            Ok((document, Ok((layout, mut slots)))) => match break_faulty(&mut slots, &document) {
+                Ok(()) => Self { slots, layout: Some(layout), document: Some(document), ..file },
                 Err(error) => file.broken(error),
             },
             Ok((document, Err(message))) => {
@@ -130,11 +128,12 @@ impl<'p> VectorFile<'p> {
     /// The file's text, if its JSON were changed to `json`. Only some formats can be written.
     #[cfg(feature = "cli")]
     pub fn text_for(&self, json: String) -> Result<String, &'static str> {
-        match (self.format, &self.document) {
+        use crate::source::{Format, format::lines};
+
+        let reading = self.layout.map(|layout| &layout.reading).filter(|reading| reading.parts.is_empty());
+        match (reading.map(|reading| reading.format_of(&self.path)), &self.document) {
             (Some(Format::Json), _) => Ok(json),
-            (Some(Format::Jsonl), Some(document)) => {
-                Ok(crate::source::format::lines::rewrite(document.written(), &json))
-            }
+            (Some(Format::Jsonl), Some(document)) => Ok(lines::rewrite(document.written(), &json)),
             (Some(_), _) => Err("`fill` writes only JSON and JSON Lines, so it cannot change this file"),
             (None, _) => Err("`fill` writes only JSON and JSON Lines, and no case that spans files"),
         }
@@ -142,7 +141,7 @@ impl<'p> VectorFile<'p> {
 
     /// A file with no cases yet.
     pub fn empty(label: String, path: PathBuf) -> Self {
-        Self { label, path, hashes: Vec::new(), format: None, document: None, slots: Vec::new() }
+        Self { label, path, hashes: Vec::new(), layout: None, document: None, slots: Vec::new() }
     }
 
     pub fn cases(&self) -> impl Iterator<Item = Case<'_>> + Clone {
@@ -175,17 +174,19 @@ fn lf_sha256(text: &str) -> Option<String> {
     Some(hex::encode(hash.chain_update(&text[start..]).finalize()))
 }
 
-/// A JSON file and its cases.
+/// A document's layout and cases, or why it has none.
+type Found<'p> = Result<(&'p Layout, Vec<Slot<'p>>), String>;
+
+/// A JSON file and its cases. Unlike other formats, it is read in one way only, and so is never copied.
 fn read_json<'p>(
     layouts: &'p Layouts,
     source: &Source,
     bytes: Vec<u8>,
-) -> Result<(Document, Result<Vec<Slot<'p>>, String>), FileError> {
+) -> Result<(Document, Found<'p>), FileError> {
     let text = files::decode(bytes).map_err(|error| FileError::new(error.to_string()))?;
     let document = Document::parse(source.file.path.display().to_string(), text)?;
-    let found = layouts
-        .of_json(source, &document)
-        .and_then(|layout| find::find(&source.file.label, &document, layout));
+    let find_cases = |layout| Ok((layout, find::find(&source.file.label, &document, layout)?));
+    let found = layouts.of_json(source, &document).and_then(find_cases);
     Ok((document, found))
 }
 

@@ -1,6 +1,7 @@
 //! The layouts of a project, and which of them a file has.
 
 use std::{
+    cmp::Reverse,
     collections::BTreeMap,
     sync::{Arc, OnceLock},
 };
@@ -148,8 +149,14 @@ impl Layouts {
     fn readers(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Reader<'_>> {
         let of_suites =
             self.of_suites.iter().filter(|(text, _)| is_wanted(text)).flat_map(compiled).flatten();
-        let layouts = self.configured.iter().chain(of_suites);
-        layouts.map(|layout| Reader { files: layout.files.as_ref(), reading: &layout.reading }).collect()
+        let mut own: Vec<_> = self.configured.iter().collect();
+        // As in claiming a file, a layout comes before those that it extends.
+        own.sort_by_key(|layout| Reverse(layout.bases.len()));
+        let layouts =
+            own.into_iter().map(|layout| (layout, true)).chain(of_suites.map(|layout| (layout, false)));
+        layouts
+            .map(|(layout, is_own)| Reader { files: layout.files.as_ref(), reading: &layout.reading, is_own })
+            .collect()
     }
 }
 

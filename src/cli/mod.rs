@@ -174,7 +174,7 @@ impl Program {
             Command::Show(arguments) => show::run(&arguments, context),
             Command::Requests(arguments) => requests::run(&arguments, context),
             Command::Report(arguments) => report::run(&arguments),
-            Command::Init(arguments) => init::run(&arguments),
+            Command::Init(arguments) => init::run(&arguments, context),
             Command::Schema(arguments) => schema::run(&arguments, context),
             Command::Lint(arguments) => lint::run(&arguments, context),
             Command::Fill(arguments) => fill::run(&arguments, context),

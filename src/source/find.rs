@@ -1,14 +1,14 @@
 //! Finding the vector files at and below some paths.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashSet, btree_map::Entry},
     path::{Path, PathBuf},
 };
 
 use globset::GlobSet;
 
 use super::{
-    Origin, Readers, Root, Source,
+    Origin, Readers, Root, Source, SourceFile,
     group::{Asked, Grouper},
     kinds, walk,
 };
@@ -33,10 +33,9 @@ impl Finder {
     pub fn find(&self, paths: &[PathBuf], readers: &dyn Readers) -> Vec<Source> {
         let (mut sources, mut grouper) = (BTreeMap::new(), Grouper::new(self, readers));
         for source in paths.iter().flat_map(|path| self.at(path, &mut grouper)) {
-            // A file that is named is read, even if it also lies in a folder where nothing would read it.
-            let earlier: Option<&Source> = sources.get(&source.file.label);
-            if earlier.is_none_or(|earlier| matches!(earlier.origin, Origin::Unreadable(_))) {
-                sources.insert(source.file.label.clone(), source);
+            match sources.entry(source.file.label.clone()) {
+                Entry::Vacant(entry) => _ = entry.insert(source),
+                Entry::Occupied(mut entry) => reconcile(entry.get_mut(), source),
             }
         }
         sources.extend(grouper.into_lists().map(|list| (list.file.label.clone(), list)));
@@ -105,5 +104,25 @@ impl Finder {
             sources.push(unreadable(path.to_owned(), why.to_owned()));
         }
         sources
+    }
+}
+
+/// Makes one source of two that have the same label.
+fn reconcile(earlier: &mut Source, later: Source) {
+    match (&earlier.origin, &later.origin) {
+        // A file that is named is read, even if it also lies in a folder where nothing would read it.
+        (Origin::Unreadable(_), Origin::Disk) => *earlier = later,
+        (Origin::Parts(..), Origin::Parts(..)) => {
+            let is_known = |file: &&SourceFile| earlier.files().any(|known| known.label == file.label);
+            if let Some(other) = later.files().find(|file| !is_known(file) && file.path.exists()) {
+                let why = format!(
+                    "two layouts give this file different partners, so {} would go unread; give one layout all \
+                     the `parts`",
+                    other.label
+                );
+                earlier.origin = Origin::Unreadable(why);
+            }
+        }
+        _ => {}
     }
 }

@@ -25,6 +25,8 @@ use crate::base::{
 pub(crate) struct Reader<'a> {
     pub files: Option<&'a GlobSet>,
     pub reading: &'a Arc<Reading>,
+    /// Whether it is the project's, and not a suite's.
+    pub is_own: bool,
 }
 
 /// A project's layouts, in the order in which they are tried.
@@ -70,11 +72,17 @@ impl<'a> Grouper<'a> {
         if !named && self.finder.own_files.contains(&alone.file.label) {
             return None;
         }
-        let claim = self
-            .foremost
-            .iter()
-            .find_map(|(reader, ignore)| Some((reader, ignore, self.claim(*reader, &alone)?)));
-        let Some((reader, ignore, (folder, source))) = claim else {
+        let names_it = |(reader, _): &(Reader<'_>, GlobSet)| {
+            reader.is_own && reader.files.is_some_and(|globs| glob_matches(globs, &alone.file.label))
+        };
+        // No built-in layout makes a part of a file that one of the project's names.
+        let is_spoken_for = self.foremost.iter().any(names_it);
+        let claims = self.foremost.iter().filter(|(reader, _)| reader.is_own || !is_spoken_for);
+        let claims =
+            claims.filter_map(|(reader, ignore)| Some((reader, ignore, self.claim(*reader, &alone)?)));
+        // Of layouts that share a part, the one whose other parts are there.
+        let claim = claims.clone().find(|(.., (_, source))| source.as_ref().is_none_or(Source::is_complete));
+        let Some((reader, ignore, (folder, source))) = claim.or_else(|| claims.clone().next()) else {
             return if named { Some(alone) } else { self.unclaimed(alone, asked) };
         };
         let mut source = source.unwrap_or(alone);
@@ -115,14 +123,20 @@ impl<'a> Grouper<'a> {
             let ending = part.file.rsplit(['/', '}']).next().unwrap_or_default();
             alone.file.label.ends_with(ending)
         };
-        if !reading.parts.iter().any(may_end_so) && !(reading.parts.is_empty() && reading.list.is_some()) {
+        let may_take = if reading.parts.is_empty() {
+            reading.list.is_some()
+        } else {
+            reading.parts.iter().any(may_end_so)
+        };
+        if !may_take {
             return None;
         }
         let path = self.finder.root.absolute(&alone.file.path);
         let has_files = |label: &str| reader.files.is_none_or(|globs| glob_matches(globs, label));
         if reading.parts.is_empty() {
-            let list =
-                reading.list.as_ref().filter(|_| has_files(&alone.file.label) && kinds::is_data(&path))?;
+            let list = reading.list.as_ref().filter(|_| {
+                reader.files.is_some() && has_files(&alone.file.label) && kinds::is_data(&path)
+            })?;
             let mut folders = path.ancestors().skip(1).filter(|folder| is_marked(reading, folder));
             let folder =
                 folders.clone().find(|folder| folder.join(list).exists()).or_else(|| folders.next())?;
@@ -152,7 +166,9 @@ impl<'a> Grouper<'a> {
             .filter(|(_, source)| has_files(&source.file.label))
             .min_by_key(|(_, source)| Reverse(present(source)))?;
         // A README is no case that lacks its partner.
-        let is_stray = reading.parts.len() > 1 && present(&source) == 1 && kinds::is_notice(&path);
+        let is_stray = reading.parts.len() > 1
+            && present(&source) == 1
+            && (kinds::is_notice(&path) || kinds::is_tool_file(&path));
         (!is_stray).then(|| (folder.to_owned(), Some(source)))
     }
 

@@ -15,7 +15,8 @@ const EXTENSIONS: &str = "adoc bash bat c cc cjs cmd cpp cs go h hs java js kt l
 /// The files of tools.
 const TOOL_FILES: &str = "cargo.lock cargo.toml cmakelists.txt desktop.ini dockerfile gemfile go.mod go.sum \
                           justfile makefile pyproject.toml rakefile requirements.txt runner.toml thumbs.db";
-const TOOL_FOLDERS: &str = ".git .github .hg .idea .svn .venv .vscode __macosx __pycache__ node_modules";
+const TOOL_FOLDERS: &str = ".git .github .hg .idea .mypy_cache .pytest_cache .ruff_cache .svn .venv .vscode \
+                            __macosx __pycache__ node_modules";
 
 fn lists(words: &str, word: &str) -> bool {
     words.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
@@ -40,15 +41,14 @@ pub(super) fn is_hidden(path: &Path) -> bool {
 
 /// Whether a file may hold vectors: it is no README, licence, script or file of a tool.
 pub(super) fn is_data(path: &Path) -> bool {
-    let name = name_of(path);
     if Format::of(path).is_some() {
-        return !lists(TOOL_FILES, &name);
+        return !is_tool_file(path);
     }
     let extension = path.extension().unwrap_or_default().to_string_lossy();
     !(is_notice(path)
         || is_hidden(path)
         || lists(EXTENSIONS, &extension)
-        || lists(TOOL_FILES, &name)
+        || is_tool_file(path)
         || is_script(path))
 }
 
@@ -56,8 +56,18 @@ pub(super) fn is_data(path: &Path) -> bool {
 pub(super) fn is_notice(path: &Path) -> bool {
     let name = name_of(path);
     let word = name.split(['.', '-', '_']).next().unwrap_or_default();
+    let is_prose = |end: &std::ffi::OsStr| {
+        let end = end.to_string_lossy();
+        lists("html md pdf txt", &end) || !end.contains(char::is_lowercase)
+    };
+    let is_whole_name = path.file_stem().is_some_and(|stem| stem == word);
     lists(NOTICES, word)
-        && (!word.contains(char::is_lowercase) || matches!(&name[word.len()..], "" | ".txt" | ".md"))
+        && (is_whole_name || !word.contains(char::is_lowercase))
+        && path.extension().is_none_or(is_prose)
+}
+
+pub(super) fn is_tool_file(path: &Path) -> bool {
+    lists(TOOL_FILES, &name_of(path))
 }
 
 fn is_script(path: &Path) -> bool {

@@ -69,6 +69,12 @@ impl Source {
         std::iter::once(&self.file).chain(partners)
     }
 
+    /// Whether no part is missing that must be there.
+    fn is_complete(&self) -> bool {
+        let Origin::Parts(reading, _) = &self.origin else { return true };
+        self.files().zip(&reading.parts).all(|(file, part)| part.optional || file.path.exists())
+    }
+
     /// Every path at which a change may change the cases.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.files().map(|file| file.path.as_path()).chain(self.list.as_deref())
@@ -118,7 +124,7 @@ impl Source {
 
     /// The format in which `reading` takes a source of one file.
     pub fn format(&self, reading: &Reading) -> Format {
-        reading.format.or_else(|| Format::of(&self.file.path)).unwrap_or(Format::Json)
+        reading.format_of(&self.file.path)
     }
 
     /// The JSON that `reading` makes of the source's contents.

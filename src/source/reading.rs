@@ -1,6 +1,9 @@
 //! A layout's `read` table: how its files become JSON. docs/formats.md is its manual.
 
-use std::collections::{BTreeMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::Path,
+};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -74,6 +77,11 @@ pub(crate) enum Type {
 }
 
 impl Reading {
+    /// The format in which a file that is no part is read.
+    pub fn format_of(&self, path: &Path) -> Format {
+        self.format.or_else(|| Format::of(path)).unwrap_or(Format::Json)
+    }
+
     /// Refuses what makes no sense.
     pub fn check(&self) -> Result<(), String> {
         glob_set(&self.ignore)?;

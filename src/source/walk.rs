@@ -2,7 +2,7 @@
 
 use std::{
     collections::{HashSet, VecDeque},
-    fs,
+    fs, io, mem,
     path::{Path, PathBuf},
 };
 
@@ -74,37 +74,59 @@ fn is_empty(folder: &Path) -> bool {
 
 /// Whether `path` has the signs of a glob, and is not simply the name of something.
 pub(super) fn is_glob(path: &Path) -> bool {
-    path.to_string_lossy().contains(['*', '?', '[', '{']) && path.symlink_metadata().is_err()
+    has_wildcards(path) && path.symlink_metadata().is_err()
+}
+
+fn has_wildcards(path: &Path) -> bool {
+    path.to_string_lossy().contains(['*', '?', '[', '{'])
 }
 
 /// The files and folders that `glob` matches. Only `**` goes through several folders.
 pub(super) fn expand(glob: &Path, is_excluded: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, String> {
-    let is_wanted = |path: &Path| !kinds::is_debris(path) && !is_excluded(path);
+    let children = |folder: &Path| {
+        let readable = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+        if !readable.is_dir() {
+            return Ok(Vec::new());
+        }
+        let child = |entry: io::Result<fs::DirEntry>| Ok(folder.join(entry?.file_name()));
+        let children: io::Result<Vec<_>> =
+            fs::read_dir(readable).and_then(|entries| entries.map(child).collect());
+        let mut children =
+            children.map_err(|error| format!("cannot read {}: {error}", readable.display()))?;
+        children.retain(|path| !kinds::is_debris(path) && !is_excluded(path));
+        children.sort();
+        Ok::<_, String>(children)
+    };
     let mut matches = vec![PathBuf::new()];
     for step in glob {
-        let mut next = Vec::new();
-        for folder in matches {
-            if !is_glob(step.as_ref()) || folder.join(step).exists() {
-                next.extend(Some(folder.join(step)).filter(|path| path.symlink_metadata().is_ok()));
+        let (mut waiting, mut seen) = (VecDeque::from(mem::take(&mut matches)), HashSet::new());
+        let matcher = has_wildcards(step.as_ref())
+            .then(|| Glob::new(&step.to_string_lossy()).map(|glob| glob.compile_matcher()));
+        // As in a walk, a link comes after the folder that it may lead to, which is taken once.
+        waiting.make_contiguous().sort_by_key(|folder| folder.is_symlink());
+        while let Some(folder) = waiting.pop_front() {
+            if !seen.insert(folder.canonicalize().unwrap_or_else(|_| folder.clone())) {
                 continue;
             }
-            let readable = if folder.as_os_str().is_empty() { Path::new(".") } else { &folder };
-            if !readable.is_dir() {
-                continue;
-            }
-            let matcher =
-                Glob::new(&step.to_string_lossy()).map_err(|error| error.to_string())?.compile_matcher();
-            let below = WalkDir::new(readable);
-            let below = if step == "**" { below } else { below.min_depth(1).max_depth(1) };
-            let entries = below.sort_by_file_name().into_iter();
-            for entry in entries.filter_entry(|entry| entry.depth() == 0 || is_wanted(entry.path())) {
-                let entry = entry.map_err(|error| format!("cannot read: {error}"))?;
-                if if step == "**" { entry.path().is_dir() } else { matcher.is_match(entry.file_name()) } {
-                    next.push(entry.into_path());
+            let literal = folder.join(step);
+            match &matcher {
+                _ if literal.symlink_metadata().is_ok() => matches.push(literal),
+                None => {}
+                Some(_) if step == "**" => {
+                    for child in children(&folder)?.into_iter().filter(|child| child.is_dir()) {
+                        if child.is_symlink() { waiting.push_back(child) } else { waiting.push_front(child) }
+                    }
+                    matches.push(folder);
+                }
+                Some(matcher) => {
+                    let matcher = matcher.as_ref().map_err(ToString::to_string)?;
+                    let is_match =
+                        |child: &PathBuf| child.file_name().is_some_and(|name| matcher.is_match(name));
+                    matches.extend(children(&folder)?.into_iter().filter(is_match));
                 }
             }
         }
-        matches = next;
     }
-    Ok(matches)
+    // A glob that is only `**` matches the current folder too.
+    Ok(matches.into_iter().map(|path| if path.as_os_str().is_empty() { ".".into() } else { path }).collect())
 }

@@ -251,7 +251,7 @@ fn a_link_to_a_sibling_folder_runs_nothing_twice() {
     let project = Project::new().with("d/v2/a.json", numbered(1));
     symlink("v2", project.path("d/latest")).unwrap();
     symlink("v2", project.path("d/working")).unwrap();
-    for path in ["d", "d/*"] {
+    for path in ["d", "d/*", "d/*/*.json", "**/a.json"] {
         assert_eq!(project.vecrun(&["list", path]).stdout, "d/v2/a.json::c0\n");
     }
 }

@@ -17,7 +17,7 @@ mod yaml;
 use std::path::Path;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Reading;
 use crate::{
@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// A way of writing data.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Format {
     /// JSON.
@@ -94,6 +94,8 @@ impl Format {
             let document = Document::parse(path, text)?;
             return Ok(document);
         }
+        // The parser would keep the CRs of a Windows checkout in a string of several lines.
+        let text = if self == Self::Toml && text.contains('\r') { text.replace("\r\n", "\n") } else { text };
         let mut out = Builder::with_capacity(text.len() + text.len() / 4);
         let original = Text::new(path, text);
         self.write(original.as_str(), reading, &mut out).map_err(|(offset, message)| FileError {

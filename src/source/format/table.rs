@@ -28,21 +28,44 @@ pub(super) fn write(text: &str, is_tsv: bool, reading: &Reading, out: &mut Build
         Err("the file is empty".to_owned())
     };
     let columns = columns.map_err(|message| (rows.starts.first().copied().unwrap_or_default(), message))?;
+    // As people type a table. A space after every comma of the header belongs to no cell.
+    let is_spaced = rows.cells.len() > 1 && rows.cells.iter().skip(1).all(|name| name.starts_with(' '));
+    // A spreadsheet that writes semicolons also writes a thousand as `1.000`.
+    let may_group_digits = rows.delimiter == ';' && reading.delimiter.is_none();
     out.push("[");
     while rows.advance()? && !out.is_full() {
+        if rows.cells.len() == 1 && columns.len() > 1 && rows.cells[0].trim().is_empty() {
+            continue;
+        }
         out.at(rows.starts[0]).push("{");
         if rows.cells.len() != columns.len() {
             out.fault(wrong_width(&rows.cells, columns.len(), reading));
         }
         for ((cell, start), column) in rows.cells.iter().zip(&rows.starts).zip(&columns) {
-            if !(column.is_optional && cell.is_empty()) {
-                scalar::write(cell, column.kind, out.at(*start).push(&column.member));
+            let has_space =
+                is_spaced && *start != rows.starts[0] && text.as_bytes().get(*start) == Some(&b' ');
+            let cell = cell.strip_prefix(' ').filter(|_| has_space).unwrap_or(cell);
+            if column.is_optional && cell.is_empty() {
+                continue;
             }
+            out.at(*start).push(&column.member);
+            if has_space && !is_tsv && cell.starts_with('"') {
+                out.fault("a quoted cell must start at its quote; remove the space before it".to_owned());
+            } else if may_group_digits && column.kind == Type::Number && is_like_thousands(cell) {
+                let advice = "if that is a decimal point, give the layout `read.delimiter = \";\"`";
+                out.fault(format!("the point in `{cell}` may separate thousands; {advice}"));
+            }
+            scalar::write(cell, column.kind, out);
         }
         out.push("}");
     }
     out.push("]");
     Ok(())
+}
+
+fn is_like_thousands(cell: &str) -> bool {
+    let parts = cell.trim_start_matches('-').split_once('.');
+    parts.is_some_and(|(first, last)| matches!(first.parse(), Ok(1_u16..1000)) && last.len() == 3)
 }
 
 fn columns<'a>(names: impl Iterator<Item = &'a str>, reading: &Reading) -> Result<Vec<Column>, String> {
@@ -85,6 +108,7 @@ struct Rows<'t> {
     text: &'t str,
     reader: csv::Reader<&'t [u8]>,
     is_quoted: bool,
+    delimiter: char,
     comment: Option<char>,
     /// Where the latest row ends.
     end: usize,
@@ -102,15 +126,16 @@ impl<'t> Rows<'t> {
         let usual = || {
             if is_tsv { '\t' } else { delimiter_of(&text[skip_gap(text, end, reading.comment)..], reading) }
         };
+        let delimiter = reading.delimiter.or(named).unwrap_or_else(usual);
         let reader = ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
             .quoting(!is_tsv)
-            .delimiter(reading.delimiter.or(named).unwrap_or_else(usual) as u8)
+            .delimiter(delimiter as u8)
             .comment(reading.comment.map(|sign| sign as u8))
             .from_reader(&text.as_bytes()[end..]);
         let (cells, starts) = (StringRecord::new(), Vec::new());
-        Self { text, reader, is_quoted: !is_tsv, comment: reading.comment, end, cells, starts }
+        Self { text, reader, is_quoted: !is_tsv, delimiter, comment: reading.comment, end, cells, starts }
     }
 
     /// Reads the next row, if there is one.

@@ -4,7 +4,6 @@ Standard output is for replies only. Log to standard error.
 """
 
 import json
-import re
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -13,12 +12,14 @@ from typing import Any
 def parse_port(given: dict[str, Any]) -> dict[str, Any]:
     """An example. Yours calls the code under test, and only translates."""
     text = given["text"]
-    if re.fullmatch("[0-9]+", text) and int(text) <= 65535:
+    if text.isascii() and text.isdigit() and int(text) <= 65535:
         return {"port": int(text)}
     return {"rejected": True}
 
 
-OPERATIONS: dict[str, Callable[[Any], Any]] = {"parse-port": parse_port}
+OPERATIONS: dict[str, Callable[[Any], Any]] = {
+    "parse-port": parse_port,
+}
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,9 @@ function parsePort({ text }) {
 }
 
 /** @type {Record<string, (input: any) => unknown>} */
-const operations = { "parse-port": parsePort };
+const operations = {
+  "parse-port": parsePort,
+};
 
 /**
  * @param {{ operation: string, input: unknown }} request
