@@ -3,6 +3,7 @@
 mod accept;
 mod arguments;
 mod context;
+mod diff;
 mod explore;
 mod fill;
 mod grow;
@@ -35,7 +36,7 @@ use crate::{
 };
 
 const ABOUT: &str = "Runs conformance vectors against any implementation of a protocol";
-const EXIT_STATUS: &str = "Exit status: 0 when nothing failed and something was checked; 1 when a case failed or erred, or nothing was checked; 2 for a wrong command line or runner.toml.";
+const EXIT_STATUS: &str = "Exit status: 0 when nothing failed and something was checked of each implementation; 1 otherwise; 2 for a wrong command line or runner.toml.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -51,6 +52,8 @@ enum Command {
     Requests(requests::Arguments),
     /// Merge the JSON reports of shards and implementations into one
     Report(report::Arguments),
+    /// Say what regressed, was fixed, came and went between two JSON reports; exit 1 for a regression
+    Diff(diff::Arguments),
     /// Start a project, or add an adapter to one
     Init(init::Arguments),
     /// Print the JSON Schema of a file format or an operation
@@ -174,6 +177,7 @@ impl Program {
             Command::Show(arguments) => show::run(&arguments, context),
             Command::Requests(arguments) => requests::run(&arguments, context),
             Command::Report(arguments) => report::run(&arguments),
+            Command::Diff(arguments) => diff::run(&arguments),
             Command::Init(arguments) => init::run(&arguments, context),
             Command::Schema(arguments) => schema::run(&arguments, context),
             Command::Lint(arguments) => lint::run(&arguments, context),

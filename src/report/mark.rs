@@ -2,6 +2,12 @@
 
 use std::{fmt::Write, ops::Range};
 
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+use unicode_width::UnicodeWidthStr;
+
+/// Comparing takes time with the square of the length, so more words or lines than this differ as a whole.
+const MOST_WORDS: usize = 400;
+const MOST_LINES: usize = 2000;
 /// More letters outside ASCII than this make a word in another script, not a slip.
 const MOST_LOOKALIKES: usize = 8;
 
@@ -22,7 +28,7 @@ pub(super) struct Change {
 
 /// The columns that a text takes in a terminal.
 pub(super) fn width(text: &str) -> usize {
-    text.chars().count()
+    text.width()
 }
 
 /// Two JSON texts in as many pieces each, of which those at one position are the same or differ.
@@ -30,14 +36,14 @@ pub(super) fn width(text: &str) -> usize {
 pub(super) fn pieces(texts: [&str; 2]) -> [Vec<Piece>; 2] {
     let mut stretches = Stretches::default();
     let lines = texts.map(lines);
-    for change in changes(&lines) {
+    for change in changes(&lines, MOST_LINES) {
         let block = joined(&lines, &change);
         if !change.differs {
             stretches.push(false, [&block[0], &block[1]]);
             continue;
         }
         let words = block.each_ref().map(|text| words(text));
-        for change in changes(&words) {
+        for change in changes(&words, MOST_WORDS) {
             let [old, new] = joined(&words, &change);
             stretches.push_trimmed(&old, &new);
         }
@@ -74,13 +80,18 @@ pub(super) fn lines(text: &str) -> Vec<&str> {
 
 /// What turns the first lines into the second.
 pub(super) fn line_changes(lines: &[Vec<&str>; 2]) -> Vec<Change> {
-    changes(lines)
+    changes(lines, MOST_LINES)
 }
 
-fn changes([old, new]: &[Vec<&str>; 2]) -> Vec<Change> {
+fn changes([old, new]: &[Vec<&str>; 2], most: usize) -> Vec<Change> {
     let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
     let (old_end, new_end) = (old.len() - end, new.len() - end);
+    if old_end.max(new_end) - start <= most {
+        let changes =
+            capture_diff_slices(Algorithm::Myers, old, new).into_iter().map(|change| change.as_tag_tuple());
+        return changes.map(|(tag, old, new)| Change { differs: tag != DiffTag::Equal, old, new }).collect();
+    }
     vec![
         Change { differs: false, old: 0..start, new: 0..start },
         Change { differs: true, old: start..old_end, new: start..new_end },

@@ -1,5 +1,7 @@
 //! Verdicts, and the ways to show them. Reports decide nothing.
 
+#[cfg(feature = "cli")]
+pub(crate) mod diff;
 mod mark;
 #[cfg(feature = "cli")]
 pub(crate) mod merge;

@@ -31,12 +31,12 @@ fn the_differing_part_of_a_long_value_is_marked() {
         ],
     );
     assert_explained(
-        "Well, the quick brown fox",
-        "Well, the slow brown fox",
+        "你好, the quick brown fox",
+        "你好, the slow brown fox",
         &[
-            r#"expected: "Well, the quick brown fox""#,
+            r#"expected: "你好, the quick brown fox""#,
             r#"                     ^^^^^"#,
-            r#"  actual: "Well, the slow brown fox""#,
+            r#"  actual: "你好, the slow brown fox""#,
             r#"                     ^^^^"#,
         ],
     );
@@ -57,6 +57,7 @@ fn what_the_eye_would_miss_is_escaped() {
     for (expected, actual, shown) in [
         ("a b", "a\u{a0}b", r"a\u00a0b"),
         ("ab", "a\u{200b}b", r"a\u200bb"),
+        ("ab", "a\u{3164}b", r"a\u3164b"),
         ("\u{e9}", "e\u{301}", r"e\u0301"),
         ("pay", "p\u{430}y", r"p\u0430y"),
         ("größe 1", "größe 2", "größe 2"),

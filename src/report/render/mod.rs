@@ -4,6 +4,7 @@
 //! memory twice.
 
 mod cause;
+pub(crate) mod changes;
 mod html;
 mod json;
 mod junit;

@@ -1,6 +1,6 @@
 //! Tells a report file of any format and release from other files, by how it begins and ends.
 
-use crate::report::Status;
+use crate::report::{Status, diff::Kind};
 
 /// Whether a file with this start and this end is a report.
 pub(crate) fn is_report(start: &str, end: &str) -> bool {
@@ -20,6 +20,9 @@ pub(crate) fn is_report(start: &str, end: &str) -> bool {
         }
         [first, ..] if last == "ok" || last.starts_with("FAILED") => {
             is_start_of_text(first) && end.lines().nth_back(1).is_some_and(is_totals)
+        }
+        [first, ..] if last.contains(" regressed, ") && last.ends_with(" renamed") => {
+            first == last || Kind::ALL.iter().any(|kind| first.starts_with(&format!("{kind}: ")))
         }
         _ => is_start_of_json(start),
     }
