@@ -1,6 +1,6 @@
 // The HTML report's behaviour. The part of the address after `#` holds the view: every control changes the
 // address, and the page is drawn from that. Text from the run enters the page only as text nodes.
-/* global document, window, history, location, navigator, Option, HTMLElement, HTMLButtonElement,
+/* global document, window, history, location, Option, HTMLElement, HTMLButtonElement,
    HTMLDialogElement, HTMLFormElement, HTMLInputElement, HTMLScriptElement, HTMLSelectElement,
    HTMLTableSectionElement */
 
