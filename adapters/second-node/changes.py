@@ -22,6 +22,11 @@ class Change:
     set: str | None = None
 
     @property
+    def profile(self) -> str:
+        """The suite that it measures."""
+        return "l1" if self.role == "host" else "l2"
+
+    @property
     def path(self) -> Path:
         """The file that it edits."""
         return HERE / "second_node" / f"{self.module}.py"

@@ -1,11 +1,13 @@
-"""Measures vecrun's Node-L2 scenarios: every fault must be caught, and every variation accepted."""
+"""Measures vecrun's node scenarios: every fault must be caught, and every variation accepted."""
 
 import argparse
+import contextlib
 import json
 import os
 import subprocess
 import sys
 import tempfile
+import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -14,6 +16,7 @@ from pathlib import Path
 from changes import HERE, Change, load
 
 CASES_OF_ROLE = {
+    "host": ["TC-N1-"],
     "anchor": ["TC-N2-Anchor", *(f"TC-N2-HA-0{each}" for each in "1234569")],
     "registry": ["TC-N2-HA-07", "TC-N2-HA-08"],
     "ingress": ["TC-N2-Tls"],
@@ -21,6 +24,9 @@ CASES_OF_ROLE = {
     "service": [f"TC-N2-AaaS-0{each}" for each in "123456"],
     "worker": ["TC-N2-AaaS-07"],
 }
+# This case listens on a fixed port, so only one run at a time may play it.
+FIXED_PORT_CASE = "TC-N1-NCP-03"
+FIXED_PORT = threading.Lock()
 
 
 class BrokenRunError(Exception):
@@ -38,7 +44,8 @@ class Player:
         """Plays cases against the changed node. Returns the criteria that were not met."""
         command = [str(self.vecrun), "run", str(self.scenarios), "--impl", "second", "--format", "json"]
         command += [f"--filter={each}" for each in cases]
-        with tempfile.TemporaryDirectory() as folder:
+        turn = FIXED_PORT if any(each in FIXED_PORT_CASE for each in cases) else contextlib.nullcontext()
+        with turn, tempfile.TemporaryDirectory() as folder:
             log = Path(folder, "crashes")
             log.touch()
             environment = os.environ | {
@@ -94,15 +101,14 @@ def main() -> int:
         "--only", nargs="+", default=[], metavar="NAME", help="select these faults or variations"
     )
     parser.add_argument("--variations", action="store_true", help="select the variations")
-    parser.add_argument(
-        "--scenarios", type=Path, default=HERE.parents[1] / "vectors/node-l2", help="their folder"
-    )
+    parser.add_argument("--profile", choices=["l1", "l2"], default="l2", help="the suite (default: l2)")
+    parser.add_argument("--scenarios", type=Path, help="their folder (default: vectors/node-PROFILE)")
     parser.add_argument("--jobs", type=int, default=3, help="how many runs at once (default: 3)")
     options = parser.parse_args()
 
-    changes = load("fault") + load("variation")
+    changes = [each for each in load("fault") + load("variation") if each.profile == options.profile]
     if unknown := set(options.only) - {each.name for each in changes}:
-        parser.error(f"no such fault or variation: {', '.join(sorted(unknown))}")
+        parser.error(f"no such fault or variation in {options.profile}: {', '.join(sorted(unknown))}")
     if options.set or options.only or options.variations:
         changes = [
             each
@@ -111,7 +117,8 @@ def main() -> int:
         ]
 
     # A failure shows a fault only if the same cases pass without it.
-    player = Player(options.vecrun.resolve(), options.scenarios.resolve())
+    scenarios = options.scenarios or HERE.parents[1] / f"vectors/node-{options.profile}"
+    player = Player(options.vecrun.resolve(), scenarios.resolve())
     try:
         unmet = player.failures("", sorted({case for each in changes for case in cases_of(each)}))
     except (BrokenRunError, OSError) as error:

@@ -13,12 +13,13 @@ import threading
 
 from second_node.wire import Json, Role
 
-ROLES = ("anchor", "registry", "ingress", "bridge", "service", "worker", "native-server")
+ROLES = ("host", "anchor", "registry", "ingress", "bridge", "service", "worker", "native-server")
 
 
 def serve() -> None:
     """Answers requests until the end of input."""
     role: Role | None = None
+    replies = sys.stdout
     for line in sys.stdin:
         request = json.loads(line)
         operation = request["operation"]
@@ -31,7 +32,7 @@ def serve() -> None:
             reply = {"ok": role.operations[operation](request) or {}}
         else:
             reply = {"unsupported": f"no such role or operation: {operation}"}
-        print(json.dumps(reply), flush=True)
+        print(json.dumps(reply), file=replies, flush=True)
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from email.message import Message
 from http.client import HTTPConnection, HTTPException
 from http.server import BaseHTTPRequestHandler
 from typing import Any, cast
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from second_node.wire import Json, NpsError, as_object, decode, dump, listen
 
@@ -39,6 +39,8 @@ class Request:
     query: dict[str, str]
     headers: Message
     body: bytes
+    rest: list[str]
+    """The segments of the path after the first."""
 
     @property
     def packed(self) -> bool:
@@ -69,7 +71,7 @@ def refusal(error: NpsError) -> Response:
 
 
 def serve(routes: dict[str, Callable[[Request], Response]]) -> str:
-    """Serves routes such as `POST /query`. Returns the base URL."""
+    """Serves routes such as `POST /query` or `GET /inbox/*`. Returns the base URL."""
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -77,14 +79,19 @@ def serve(routes: dict[str, Callable[[Request], Response]]) -> str:
         def do_POST(self) -> None:
             url = urlsplit(self.path)
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            route = routes.get(f"{self.command} {url.path}", missing)
+            first, *rest = map(unquote, url.path[1:].split("/"))
+            below = routes.get(f"{self.command} /{first}/*", missing) if rest else missing
+            route = routes.get(f"{self.command} {url.path}", below)
             try:
-                response = route(Request(dict(parse_qsl(url.query)), self.headers, body))
+                response = route(Request(dict(parse_qsl(url.query)), self.headers, body, rest))
             except NpsError as error:
                 response = refusal(error)
             self.reply(response)
 
         def do_GET(self) -> None:
+            self.do_POST()
+
+        def do_DELETE(self) -> None:
             self.do_POST()
 
         def reply(self, response: Response) -> None:

@@ -104,9 +104,9 @@ def spawn(work: Callable[..., object], *arguments: object) -> None:
     threading.Thread(target=work, args=arguments, daemon=True).start()
 
 
-def listen(session: Callable[[socket.socket], object]) -> str:
-    """Serves each connection to a new loopback port in a thread. Returns `host:port`."""
-    listener = socket.create_server(("127.0.0.1", 0))
+def listen(session: Callable[[socket.socket], object], port: int = 0) -> str:
+    """Serves each connection to a loopback port in a thread. Returns `host:port`."""
+    listener = socket.create_server(("127.0.0.1", port))
 
     def serve(peer: socket.socket) -> None:
         with peer:
