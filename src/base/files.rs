@@ -18,6 +18,7 @@ use super::{SetupError, limits};
 /// overlook one of its inputs and write over it.
 static INPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
+#[cfg(feature = "cli")]
 pub(crate) fn inputs() -> Vec<PathBuf> {
     INPUTS.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
 }

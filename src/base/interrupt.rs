@@ -19,6 +19,7 @@ pub fn listen() {
 }
 
 /// Asks the run to stop, as Ctrl-C does.
+#[cfg(feature = "cli")]
 pub fn request() {
     REQUESTED.store(true, Ordering::Relaxed);
 }

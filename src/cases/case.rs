@@ -91,6 +91,7 @@ impl<'a> Case<'a> {
     }
 
     /// Whether this is a whole file or an unread part of one, and so may stand for any cases.
+    #[cfg(feature = "cli")]
     pub fn may_hide_cases(self) -> bool {
         matches!(self.slot.content, Content::Broken(_, Extent::File | Extent::Section | Extent::Unclaimed))
     }

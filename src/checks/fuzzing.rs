@@ -2,15 +2,18 @@
 
 use std::sync::LazyLock;
 
+use serde_json::value::RawValue;
+
 use crate::{
     Harness,
     cases::{Hashing, Layouts, Plan, VectorFile},
     implementation::protocol,
-    json::{self, Raw},
+    json::{self, Document, Raw},
     judge,
     model::{Answer, Outcome},
     report::text,
     run::{Detail, ImplementationUnderTest, Options, Project, REFERENCE, Run, config::Config},
+    source::{Format, Reading},
 };
 
 static PROJECT: LazyLock<Project> = LazyLock::new(|| Harness::new().open().unwrap().0);
@@ -26,6 +29,27 @@ pub fn layout(text: &str) {
     let Ok(config) = toml::from_str::<Config>(config) else { return };
     let Ok(layouts) = Layouts::new(config.layouts, std::iter::empty()) else { return };
     run(&layouts, file.as_bytes());
+}
+
+/// Reads a file in the format that its first byte picks. The result must be JSON, with a position for each value.
+pub fn format(bytes: &[u8]) {
+    use Format::*;
+
+    fn assert_placed(document: &Document, value: Raw<'_>) {
+        assert!(document.location(value).is_some());
+        value.children().for_each(|child| assert_placed(document, child.value));
+    }
+    let Some((choice, bytes)) = bytes.split_first() else { return };
+    let formats = [Json, Jsonl, Jsonc, Yaml, YamlDocuments, Toml, Csv, Tsv, Blocks];
+    let format = formats[usize::from(*choice) % formats.len()];
+    let read = format.read("v".into(), bytes.into(), &Reading::default());
+    if let Ok(document) = &read {
+        serde_json::from_str::<&RawValue>(document.text()).unwrap();
+        assert_eq!(document.children(document.root()), document.root().children().collect::<Vec<_>>());
+        if document.root().check().is_ok() {
+            assert_placed(document, document.root());
+        }
+    }
 }
 
 /// Reads an adapter's reply, and holds what the engine makes of its output against serde_json.

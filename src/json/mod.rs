@@ -58,6 +58,7 @@ pub(crate) fn below(pointer: &str, token: &str) -> String {
 }
 
 /// Whether one place is, or holds, the other.
+#[cfg(feature = "cli")]
 pub(crate) fn overlap(left: &str, right: &str) -> bool {
     is_within(left, right) || is_within(right, left)
 }

@@ -74,12 +74,14 @@ impl Raw<'_> {
     }
 
     /// A [checked](Raw::check) value with each member and item on a line of its own.
+    #[cfg(any(feature = "cli", fuzzing))]
     pub fn pretty(self, indent: &str) -> String {
         let mut out = String::new();
         self.write_pretty(&mut out, indent, 0);
         out
     }
 
+    #[cfg(any(feature = "cli", fuzzing))]
     fn write_pretty(self, out: &mut String, indent: &str, depth: usize) {
         let mut children = self.children().peekable();
         if children.peek().is_none() {

@@ -22,6 +22,7 @@ pub(crate) struct Expectation<'a> {
 }
 
 impl<'a> Expectation<'a> {
+    #[cfg(feature = "cli")]
     pub fn new(value: Tree<'a>, comparison: &'a Comparison) -> Self {
         Self { value, alternatives: Vec::new(), tied: 0, comparison: Cow::Borrowed(comparison) }
     }

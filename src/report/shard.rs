@@ -26,6 +26,7 @@ impl Shard {
     }
 
     /// This part of the cases with these names.
+    #[cfg(feature = "cli")]
     pub(crate) fn of<'a>(&self, names: impl Iterator<Item = &'a str> + Clone) -> Self {
         let lines = names.clone().flat_map(|name| [name, "\n"]);
         let selection = hex::encode(lines.fold(Sha256::new(), Digest::chain_update).finalize());

@@ -17,18 +17,18 @@ mod unused;
 
 #[cfg(feature = "accept")]
 use self::judging::Observation;
-#[cfg(feature = "cli")]
-pub(crate) use self::unread::nearest;
 pub(crate) use self::{
     judging::{listed, prepare},
     project::{Overrides, Project},
     result::{Detail, case_result},
     runner::{Options, Run},
     suite::run_subprogram,
-    tested::{ImplementationUnderTest, node},
+    tested::ImplementationUnderTest,
     unread::InputSchemas,
 };
 pub use self::{
     project::REFERENCE,
     suite::{Node, Player, Suite},
 };
+#[cfg(feature = "cli")]
+pub(crate) use self::{tested::node, unread::nearest};

@@ -17,7 +17,6 @@ pub(crate) enum Detail {
     Brief,
     Full,
     /// With each case's digest too, which takes longer than judging it.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Identified,
 }
 

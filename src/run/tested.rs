@@ -28,6 +28,7 @@ pub(crate) struct ImplementationUnderTest {
     pub name: String,
     pub known_failures: KnownFailures,
     /// The files of known failures that it names.
+    #[cfg_attr(not(feature = "accept"), expect(dead_code, reason = "only `accept` writes to them"))]
     pub lists: Vec<PathBuf>,
     pub random_signatures: bool,
     pub recorded: Option<Arc<Recorded>>,

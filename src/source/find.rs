@@ -48,6 +48,7 @@ impl Finder {
     }
 
     /// Whether `path` names a file, a folder or a suite with vectors, or is a glob.
+    #[cfg(feature = "cli")]
     pub fn exists(&self, path: &Path) -> bool {
         self.embedded_at(path).next().is_some()
             || walk::is_glob(path)

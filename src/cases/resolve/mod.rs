@@ -7,7 +7,9 @@ mod scope;
 use std::borrow::Cow;
 
 use self::assemble::Assembler;
-pub(crate) use self::scope::{Found, Scope};
+#[cfg(any(feature = "cli", test))]
+pub(crate) use self::scope::Found;
+pub(crate) use self::scope::Scope;
 use crate::{
     cases::layout::{Claims, Field, Section, Source, Step},
     json::{self, Kind, Problem, Raw, Tree},
@@ -23,6 +25,7 @@ pub(crate) struct Resolved<'a> {
     /// What the output must be. A case that expects nothing can be asked, but not judged.
     pub expectation: Result<Expectation<'a>, Problem<'a>>,
     /// Edits that change nothing.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `lint` reports them"))]
     pub idle_edits: Vec<Problem<'a>>,
 }
 

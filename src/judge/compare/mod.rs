@@ -22,6 +22,7 @@ pub(crate) enum Signatures<'a> {
     Random(&'a Operation),
     /// The same, where another implementation's output is the expectation. A varied input may hold keys
     /// that do not match, and then neither signature can verify.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `explore` has a baseline"))]
     RandomBesideBaseline(&'a Operation),
 }
 
