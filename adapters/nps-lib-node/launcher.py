@@ -13,6 +13,7 @@ from hosting import Control, Json, Node, Unsupported
 MODULES = {
     "anchor": "anchor",
     "bridge": "bridge",
+    "host": "host",
     "native-server": "native",
     "registry": "registry",
     "service": "service",

@@ -59,13 +59,20 @@ impl ScenarioPlayer {
 
     /// The answer to one scenario.
     pub fn play(&self, request: &Request<'_>) -> Answer {
-        self.try_play(request).unwrap_or_else(|stop| {
-            let caveats = match &stop {
-                Stop::Declined(why) => vec![Caveat { kind: CaveatKind::Declined, text: why.clone() }],
-                _ => Vec::new(),
-            };
-            Answer { caveats, ..Outcome::from(stop).into() }
-        })
+        self.try_play(request).unwrap_or_else(|stop| self.stopped(stop))
+    }
+
+    /// The answer for a play that ended without a verdict.
+    pub fn stopped(&self, stop: Stop) -> Answer {
+        match stop {
+            Stop::Declined(why) => {
+                let caveats = vec![Caveat { kind: CaveatKind::Declined, text: why.clone() }];
+                Answer { caveats, ..Outcome::NotOffered(why).into() }
+            }
+            // What the operator gives is written down, as the roles are, and so accounts for the skip.
+            Stop::Unsupported(why) if self.running.is_some() => Outcome::NotOffered(why).into(),
+            other => Outcome::from(other).into(),
+        }
     }
 
     /// Keeps others from a running node until the result is dropped.

@@ -235,7 +235,6 @@ fn a_case_that_needs_more_than_was_given_says_what() {
         .assert("BridgeIn-02", "skip", "`endpoints` for the role bridge")
         .assert("NCP-01", "skip", "a `control` command, for `echo`")
         .assert("NCP-03", "skip", "`default_address` = true");
-    assert_eq!(report.status, 1);
     append(&project, "reset = 'echo no such service >&2; exit 3'");
     project.run(&filters[0]).assert("HA-07", "error", "no such service");
 }

@@ -18,7 +18,7 @@ pub use running::{Command, Endpoints, keys_folder, write_keys};
 use super::{L1_SCENARIO, SCENARIO};
 use crate::{
     Launch,
-    implementation::{Answer, Implementation, Offer, Outcome, Pace, Request},
+    implementation::{Answer, Implementation, Offer, Pace, Request},
     live::{ScenarioPlayer, Try},
     support::parse_input,
 };
@@ -139,7 +139,7 @@ impl Implementation for Player {
 
     fn answer(&self, requests: &[Request<'_>]) -> Vec<Answer> {
         let answer = |request: &Request<'_>| match &*request.operation {
-            HANDSHAKE => self.handshake(request).unwrap_or_else(|stop| Outcome::from(stop).into()),
+            HANDSHAKE => self.handshake(request).unwrap_or_else(|stop| self.scenarios.stopped(stop)),
             _ => self.scenarios.play(request),
         };
         requests.iter().map(answer).collect()
