@@ -6,6 +6,7 @@ mod common;
 
 mod architecture;
 mod errata;
+mod links;
 #[cfg(unix)]
 mod manual;
 mod operations;
