@@ -1,4 +1,4 @@
-"""Times vecrun beside its peers on generated inputs, and prints the tables of docs/performance.md."""
+"""Times vecrun beside its peers on generated inputs, and prints the tables of docs/project/performance.md."""
 
 import argparse
 import json

@@ -114,6 +114,5 @@ impl Default for Harness {
 
 /// Compiles the examples of the manual.
 #[cfg(doctest)]
-#[doc = include_str!("../docs/running.md")]
-#[doc = include_str!("../docs/evaluators.md")]
+#[doc = include_str!("../docs/reference/rust.md")]
 struct Manual;

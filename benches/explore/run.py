@@ -1,4 +1,4 @@
-"""Counts the mutants of real libraries that each search finds. docs/explore.md has the method."""
+"""Counts the mutants of real libraries that each search finds. docs/reference/explore.md has the method."""
 
 import argparse
 import contextlib

@@ -1,4 +1,4 @@
-//! Sizes past which input is refused. docs/limits.md states them for users.
+//! Sizes past which input is refused. docs/reference/limits.md states them for users.
 
 const MIB: usize = 1 << 20;
 

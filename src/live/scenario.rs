@@ -1,4 +1,4 @@
-//! Scenarios as they are written. `docs/scenarios.md` explains templates and patterns.
+//! Scenarios as they are written. `docs/reference/scenarios.md` explains templates and patterns.
 
 use std::collections::BTreeMap;
 

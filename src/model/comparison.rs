@@ -1,4 +1,4 @@
-//! How an output is compared with an expectation. docs/comparison.md is the manual.
+//! How an output is compared with an expectation. docs/reference/comparison.md is the manual.
 
 use std::{collections::BTreeMap, fmt};
 

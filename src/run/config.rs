@@ -1,4 +1,4 @@
-//! `runner.toml` as the user writes it. docs/configuration.md is its manual.
+//! `runner.toml` as the user writes it. docs/reference/configuration.md is its manual.
 
 use std::{
     collections::BTreeMap,

@@ -1,4 +1,4 @@
-//! A layout's `read` table: how its files become JSON. docs/formats.md is its manual.
+//! A layout's `read` table: how its files become JSON. docs/reference/formats.md is its manual.
 
 use std::{
     collections::{BTreeMap, HashSet},

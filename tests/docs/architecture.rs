@@ -1,4 +1,4 @@
-//! The source has the shape that docs/architecture.md describes.
+//! The source has the shape that docs/project/architecture.md describes.
 
 use std::{collections::BTreeSet, fs};
 

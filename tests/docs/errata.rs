@@ -1,4 +1,5 @@
-//! Keeps the generated part of docs/errata.md in step with the NPS errata. `VECRUN_BLESS=1` rewrites it.
+//! Keeps the generated part of docs/protocols/nps-errata.md in step with the NPS errata.
+//! `VECRUN_BLESS=1` rewrites it.
 
 use std::{collections::BTreeMap, fs};
 
@@ -29,11 +30,11 @@ struct Erratum {
 
 #[test]
 fn the_page_lists_every_erratum() {
-    let path = repository("docs/errata.md");
+    let path = repository("docs/protocols/nps-errata.md");
     let page = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
     let (before, rest) = page.split_once(START).expect("the page marks where the lists start");
     let (_, after) = rest.split_once(END).expect("the page marks where the lists end");
-    assert_generated("docs/errata.md", &[before, START, &lists(), END, after].concat());
+    assert_generated("docs/protocols/nps-errata.md", &[before, START, &lists(), END, after].concat());
 }
 
 fn lists() -> String {

@@ -1,4 +1,4 @@
-//! Writes `docs/operations/` from the evaluators' types.
+//! Writes `docs/protocols/operations/` from the evaluators' types.
 
 use std::fmt::Write;
 
@@ -13,7 +13,10 @@ fn each_operation_is_documented_from_its_types() {
         let mut operations = suite.operations;
         operations.sort_by(|a, b| a.name().cmp(b.name()));
         if !operations.is_empty() {
-            assert_generated(&format!("docs/operations/{}.md", suite.name), &page(suite.name, &operations));
+            assert_generated(
+                &format!("docs/protocols/operations/{}.md", suite.name),
+                &page(suite.name, &operations),
+            );
         }
     }
 }
@@ -21,7 +24,7 @@ fn each_operation_is_documented_from_its_types() {
 fn page(suite: &str, operations: &[Operation]) -> String {
     let mut page = format!(
         "# Operations of the `{suite}` suite\n\n\
-         What an [adapter](../adapters.md) is sent and must answer. `a[]` is each item of the array `a`, `a.*` is each\n\
+         What an [adapter](../../reference/adapters.md) is sent and must answer. `a[]` is each item of the array `a`, `a.*` is each\n\
          member of the object `a`, and `?` marks a field that may be absent. `vecrun schema OPERATION` prints the same\n\
          as JSON Schema. This page is generated from the evaluators' types by `VECRUN_BLESS=1 cargo test`.\n\n"
     );

@@ -345,7 +345,7 @@ fn scenarios_go_to_no_adapter() {
 
 #[test]
 fn the_manual_s_scenario_passes() {
-    let page = fs::read_to_string(repository("docs/scenarios.md")).unwrap();
+    let page = fs::read_to_string(repository("docs/reference/scenarios.md")).unwrap();
     let example = code_block(&page, "json");
     Project::new().with("example.json", example).run(&["example.json"]).assert("empty-cluster", "pass", "");
 }

@@ -1,4 +1,4 @@
-// vecrun's Meshline operations, as docs/operations/ describes them. They only translate between
+// vecrun's Meshline operations, as docs/protocols/operations/ describes them. They only translate between
 // its inputs and outputs and the library's.
 
 import { COMMON } from "./common.js";

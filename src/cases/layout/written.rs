@@ -1,4 +1,4 @@
-//! A layout as the user writes it. docs/layouts.md is its manual.
+//! A layout as the user writes it. docs/reference/layouts.md is its manual.
 
 use std::collections::BTreeMap;
 

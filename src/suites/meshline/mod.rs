@@ -1,7 +1,7 @@
 //! Meshline Protocol 1.0: offline push, and the foundations that it stands on.
 //!
 //! Comments cite pages of the specification (`general.md`) by heading. "Push guide" is the execution
-//! guide of the push vectors; what it leaves open is listed in `docs/meshline.md`.
+//! guide of the push vectors; what it leaves open is listed in `docs/protocols/meshline.md`.
 
 mod foundation;
 mod protocol;

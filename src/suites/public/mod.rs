@@ -1,4 +1,4 @@
-//! Layouts for other projects' test suites. docs/public-suites.md lists what each asks and expects.
+//! Layouts for other projects' test suites. docs/reference/public-suites.md lists what each asks and expects.
 
 use crate::Suite;
 

@@ -133,7 +133,7 @@ fn method(level: Level, node: Option<Node<'_>>, profile: &Profile) -> Method {
     Method {
         launcher: node.map_or(Some(format!("vecrun {REFERENCE_NODE}")), |node| as_written(&node.launch)),
         binding: format!(
-            "docs/{}-binding.md of vecrun {VERSION}",
+            "docs/protocols/{}-binding.md of vecrun {VERSION}",
             if level == Level::L1 { L1_NAME } else { NAME }
         ),
         time_multiplier: profile.time_multiplier,

@@ -1,4 +1,4 @@
-//! What NPS adds to the scenario player, as `docs/node-l2-binding.md` and `docs/node-l1-binding.md` state it.
+//! What NPS adds to the scenario player, as the two bindings in `docs/protocols/` state it.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::de::DeserializeOwned;
