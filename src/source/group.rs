@@ -80,9 +80,9 @@ impl<'a> Grouper<'a> {
         let claims = self.foremost.iter().filter(|(reader, _)| reader.is_own || !is_spoken_for);
         let claims =
             claims.filter_map(|(reader, ignore)| Some((reader, ignore, self.claim(*reader, &alone)?)));
-        // Of layouts that share a part, the one whose other parts are there.
-        let claim = claims.clone().find(|(.., (_, source))| source.as_ref().is_none_or(Source::is_complete));
-        let Some((reader, ignore, (folder, source))) = claim.or_else(|| claims.clone().next()) else {
+        // Of layouts that share a part, the first whose other parts are there.
+        let claim = claims.min_by_key(|(.., (_, source))| !source.as_ref().is_none_or(Source::is_complete));
+        let Some((reader, ignore, (folder, source))) = claim else {
             return if named { Some(alone) } else { self.unclaimed(alone, asked) };
         };
         let mut source = source.unwrap_or(alone);
@@ -225,6 +225,11 @@ pub(super) fn is_marked(reading: &Reading, folder: &Path) -> bool {
 fn ways_to_match<'p>(pattern: &str, path: &'p Path) -> Vec<(&'p Path, String)> {
     let (before, after) =
         pattern.split_once(NAME).map_or((None, pattern), |(before, after)| (Some(before), after));
+    // Every JSON file comes here for the built-in layouts, and nearly all can leave at once.
+    let start = before.and_then(|before| before.split('/').next()).unwrap_or_default();
+    if !path.to_str().is_some_and(|path| path.contains(start)) {
+        return Vec::new();
+    }
     let way = |folder: &'p Path| {
         let rest = path.strip_prefix(folder).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
         let name = rest.strip_suffix(after)?.strip_prefix(before.unwrap_or_default())?;
