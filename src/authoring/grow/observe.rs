@@ -87,7 +87,8 @@ impl Grower {
         });
         if let Some(kinds) = candidate.faults() {
             let [one, other] = [0, 1].map(|at| pattern(&candidate.changes[at].pointer));
-            let topic = format!("{:?}", [kinds[0].min(kinds[1]), kinds[0].max(kinds[1])]);
+            // Two checks with one kind of answer may stand on either side of a third, so the winner counts.
+            let topic = format!("{:?}", [kinds[0].min(kinds[1]), kinds[0].max(kinds[1]), reading.kind]);
             let claim = || format!("with faults in both {one} and {other}, the answer has {kind}");
             return self.offer(key(&[name, &one, &other, &topic]), rank, || {
                 witness(Sort::Order, &[&topic], claim())
