@@ -111,8 +111,7 @@ fn sample(document: &Document) -> Vec<(Raw<'_>, Vec<Child<'_>>)> {
     let mut waiting = vec![document.root()];
     let mut room = SAMPLE;
     while let Some(value) = waiting.pop().filter(|_| room > 0) {
-        let mut children = document.children(value);
-        children.truncate(SAMPLE / 20);
+        let children: Vec<_> = value.children().take(SAMPLE / 20).collect();
         room = room.saturating_sub(children.len());
         waiting.extend(children.iter().rev().map(|child| child.value).filter(|value| value.has_children()));
         containers.push((value, children));

@@ -75,6 +75,7 @@ pub(crate) struct Section {
     pub edits: Vec<Edit>,
     /// Whether a case holds all that it expects, and reads nothing from other cases. It can then be
     /// [revised](crate::cases::Content::Revised) by itself.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only `fill` revises cases"))]
     pub is_self_contained: bool,
 }
 
