@@ -42,6 +42,8 @@ pub(super) enum Fault {
     PayloadsTrimmed,
     /// A deposit is kept, but not answered as a success.
     DepositsLookRefused,
+    /// After a restart, message ids begin again at 1.
+    MessageIdsReused,
     /// A restart empties the inboxes.
     DepositsForgotten,
     /// A restart brings back acknowledged messages.

@@ -41,6 +41,9 @@ impl Inboxes {
                 inboxes.apply(record);
             }
         }
+        if Fault::MessageIdsReused.is_on() {
+            inboxes.last_id = 0;
+        }
         Ok(inboxes)
     }
 
