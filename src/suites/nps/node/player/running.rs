@@ -72,10 +72,10 @@ pub enum Endpoints {
 pub(super) fn running_node(node: &Node<'_>, profile: &Profile) -> Result<RunningNode, String> {
     let nid = profile.nid.as_ref().ok_or("is a running node, and needs its `nid`")?;
     let mut running = RunningNode::default();
-    running.endpoints = endpoints(profile)?;
     let launch = |command: &Option<Command>| command.as_ref().map(|command| command.launch(&node.launch));
     (running.reset, running.restart, running.control) =
         (launch(&profile.reset), launch(&profile.restart), launch(&profile.control));
+    running.endpoints = endpoints(profile)?;
     if running.reset.is_none() && !profile.configurable.is_empty() {
         return Err("has `configurable` settings, but no `reset` command to apply them".into());
     }
