@@ -25,6 +25,8 @@ Answerer = Callable[[str, Any], str | None]
 
 # An answer that takes two ticks of CPU time is a hang.
 TICK = 0.1
+# Where the library itself runs out of something, two copies of it may differ by chance.
+UNSTEADY = {f'{{"raised": "{name}"}}' for name in ("Hang", "RecursionError", "MemoryError")}
 ENCODER = json.JSONEncoder(allow_nan=False)
 
 
@@ -221,7 +223,7 @@ class Judge:
         """The position of the first input that shows each mutant."""
         found: dict[Mutant, int] = {}
         cases = [(at, request, self.original(*request)) for at, request in enumerate(stream)]
-        cases = [case for case in cases if case[2] is not None]
+        cases = [case for case in cases if case[2] is not None and case[2] not in UNSTEADY]
         work = [(group, 0) for group in self.groups]
         while work:
             group, start = work.pop()

@@ -22,6 +22,7 @@ HERE = Path(__file__).parent
 # Sets and dictionaries of strings have one order in every process.
 ENVIRONMENT = {**os.environ, "PYTHONHASHSEED": "0"}
 
+
 def cpu_seconds(process: int | str) -> float:
     """Those of a process and of the children that it has reaped; none if it has been reaped itself."""
     try:
@@ -29,6 +30,7 @@ def cpu_seconds(process: int | str) -> float:
     except OSError:
         return 0
     return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
 
 def within_budget(command: list[str], folder: Path, seconds: float) -> int:
     """Interrupts vecrun once it and its adapters have used so much CPU time, not counting their start-up."""
@@ -46,10 +48,12 @@ def within_budget(command: list[str], folder: Path, seconds: float) -> int:
             time.sleep(0.02)
         return process.wait()
 
+
 def read_requests(path: Path, member: str | None = None) -> list[Request]:
     data = path.read_bytes()
     items = json.loads(data)[member] if member else map(json.loads, data.split(b"\n")[:-1])
     return [(item["operation"], item["input"]) for item in items]
+
 
 class Bench:
     def __init__(self, name: str, options: argparse.Namespace) -> None:
@@ -109,6 +113,7 @@ class Bench:
             streams = {tool: grown, "random": random.Random(seed).sample(streams[tool][seeds:], len(grown))}
         return {name: (len(stream), set(self.judge.found(stream))) for name, stream in streams.items()}
 
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("libraries", nargs="+", choices=["tuning", "held-out", *LIBRARIES])
@@ -126,6 +131,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--direct", type=int, default=0, help="also search so many mutants one by one")
     parser.add_argument("--missed", action="store_true", help="list the mutants that the first tool missed")
     return parser.parse_args()
+
 
 def main(options: argparse.Namespace) -> None:
     resource.setrlimit(resource.RLIMIT_AS, (8 << 30, resource.RLIM_INFINITY))
@@ -155,6 +161,7 @@ def main(options: argparse.Namespace) -> None:
         for mutant in sorted(set(bench.mutants) - ever[options.tools[0]]) if options.missed else []:
             print(f"    missed{' (found by another)' if mutant in shown else ''}: {describe(mutant)}")
         sys.stdout.flush()
+
 
 if __name__ == "__main__":
     options = parse_options()
