@@ -8,6 +8,7 @@ use std::{
 };
 
 use serde_json::{Value, json};
+use snapbox::{Assert, Data, assert::Action, data::DataFormat};
 use tempfile::TempDir;
 
 /// A path in this repository.
@@ -50,17 +51,11 @@ pub fn utf16(text: &str) -> Vec<u8> {
 }
 
 /// Requires a generated file of this repository to hold `content`; `VECRUN_BLESS=1` rewrites it.
+#[track_caller]
 pub fn assert_generated(path: &str, content: &str) {
-    let file = repository(path);
-    if std::env::var_os("VECRUN_BLESS").is_some_and(|value| value == "1") {
-        fs::create_dir_all(file.parent().unwrap()).unwrap();
-        fs::write(&file, content).unwrap();
-    }
-    let stored = fs::read_to_string(file).unwrap_or_default().replace("\r\n", "\n");
-    assert!(
-        stored == content,
-        "{path} is out of date; run `VECRUN_BLESS=1 cargo test` and review the change"
-    );
+    let action = if std::env::var_os("VECRUN_BLESS").is_some() { Action::Overwrite } else { Action::Verify };
+    let stored = Data::read_from(&repository(path), Some(DataFormat::Text)).raw();
+    Assert::new().action(action).eq(Data::text(content), stored);
 }
 
 pub struct Project(TempDir);

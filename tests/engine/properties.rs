@@ -1,6 +1,11 @@
-//! Seeded random values through references, edits and comparison, held against `serde_json::Value`.
+//! Random values through references, edits and comparison, held against `serde_json::Value`.
 
-use fastrand::Rng;
+use proptest::{
+    collection::{btree_map, vec},
+    prelude::*,
+    sample::{Index, select},
+    test_runner::RngSeed,
+};
 use serde_json::{Map, Value, json};
 use vecrun::{
     Closures, Harness,
@@ -9,131 +14,102 @@ use vecrun::{
 
 use crate::with_section;
 
-const CASES: usize = 400;
 const NAMES: [&str; 10] = ["a", "b", "", "0", "a/b", "~1", "x_ref", "set", "é\"\\", "}:,😀\n"];
 
-fn name(rng: &mut Rng) -> String {
-    NAMES[rng.usize(..NAMES.len())].to_owned()
+fn name() -> impl Strategy<Value = String> {
+    select(&NAMES[..]).prop_map(String::from)
 }
 
-fn object(rng: &mut Rng, depth: usize) -> Map<String, Value> {
-    (0..rng.usize(..5)).map(|_| (name(rng), value(rng, depth))).collect()
+fn object_of(member: impl Strategy<Value = Value>) -> impl Strategy<Value = Map<String, Value>> {
+    btree_map(name(), member, 0..5).prop_map(Map::from_iter)
 }
 
-fn value(rng: &mut Rng, depth: usize) -> Value {
-    match rng.usize(..if depth == 0 { 5 } else { 8 }) {
-        0 => Value::Null,
-        1 => rng.bool().into(),
-        2 => rng.i64(-2..3).into(),
-        3 => (u64::MAX - rng.u64(..2)).into(),
-        4 => name(rng).into(),
-        5 => (0..rng.usize(..4)).map(|_| value(rng, depth - 1)).collect(),
-        _ => object(rng, depth - 1).into(),
-    }
+fn value() -> impl Strategy<Value = Value> {
+    let scalar = prop_oneof![
+        Just(Value::Null),
+        any::<bool>().prop_map(Value::from),
+        (-2..3).prop_map(Value::from),
+        (u64::MAX - 1..).prop_map(Value::from),
+        name().prop_map(Value::from),
+    ];
+    scalar.prop_recursive(4, 40, 4, |inner| {
+        prop_oneof![vec(inner.clone(), 0..4).prop_map(Value::from), object_of(inner).prop_map(Value::from)]
+    })
 }
 
-/// The pointer to a random value in `root`.
-fn pointer(rng: &mut Rng, mut root: &Value) -> String {
-    let mut pointer = String::new();
-    while rng.usize(..4) > 0 {
-        let child = match root {
-            Value::Array(items) => {
-                rng.choice(items.iter().enumerate()).map(|(at, item)| (at.to_string(), item))
-            }
-            Value::Object(members) => rng.choice(members).map(|(name, member)| (name.clone(), member)),
-            _ => None,
-        };
-        let Some((token, child)) = child else { break };
-        pointer = format!("{pointer}/{}", token.replace('~', "~0").replace('/', "~1"));
-        root = child;
-    }
-    pointer
+/// The pointer to each value in `root`, itself included.
+fn pointers(root: &Value) -> Vec<String> {
+    let children: Vec<_> = match root {
+        Value::Array(items) => items.iter().enumerate().map(|(at, item)| (at.to_string(), item)).collect(),
+        Value::Object(members) => members.iter().map(|(name, member)| (name.clone(), member)).collect(),
+        _ => Vec::new(),
+    };
+    let below = children.into_iter().flat_map(|(token, child)| {
+        let token = token.replace('~', "~0").replace('/', "~1");
+        pointers(child).into_iter().map(move |rest| format!("/{token}{rest}"))
+    });
+    std::iter::once(String::new()).chain(below).collect()
 }
 
-fn echoed(section: &str, file: &Value) -> Vec<CaseResult> {
-    let project = with_section(&format!("cases = '/cases/*'\nexpected = 'want'\n{section}"), file);
+/// The result of the one case of a file, for an implementation that answers with its input.
+fn echoed(section: &str, shared: Value, case: Value) -> CaseResult {
+    let file = json!({"shared": shared, "cases": [case]});
+    let project = with_section(&format!("cases = '/cases/*'\nexpected = 'want'\n{section}"), &file);
     let echo = Closures::new("echo").operation("echo", |input: Value| Ok(input));
-    let cases =
-        Harness::new().config(project.path("runner.toml")).implementation(echo).report().unwrap().cases;
-    assert_eq!(cases.len(), CASES);
-    cases
+    let harness = Harness::with_suites(Vec::new()).config(project.path("runner.toml"));
+    let [result] = harness.implementation(echo).report().unwrap().cases.try_into().unwrap();
+    result
 }
 
-fn assert_all_pass(results: &[CaseResult]) {
-    if let Some(result) = results.iter().find(|result| result.status != Status::Pass) {
-        panic!("{result:#?}");
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    // The larger arrays are indexed, and the smaller ones scanned.
+    #[test]
+    fn a_reference_restores_the_value_at_its_pointer(shared in vec(value(), 1..40), place: Index) {
+        let shared = Value::from(shared);
+        let pointer = place.get(&pointers(&shared)).clone();
+        let case = json!({"x_ref": format!("/shared{pointer}"), "want": shared.pointer(&pointer)});
+        let result = echoed("references = ['x']\ninput = 'x'", shared, case);
+        prop_assert_eq!(result.status, Status::Pass, "{:#?}", result);
     }
-}
 
-#[test]
-fn a_reference_restores_the_value_at_its_pointer() {
-    let rng = &mut Rng::with_seed(1);
-    let shared: Value = (0..200).map(|_| value(rng, 4)).collect();
-    let cases: Vec<_> = (0..CASES)
-        .map(|_| {
-            let position = rng.usize(..200);
-            let pointer = format!("/{position}{}", pointer(rng, &shared[position]));
-            json!({"x_ref": format!("/shared{pointer}"), "want": shared.pointer(&pointer).unwrap()})
-        })
-        .collect();
-    assert_all_pass(&echoed("references = ['x']\ninput = 'x'", &json!({"shared": shared, "cases": cases})));
-}
+    #[test]
+    fn an_edit_removes_then_sets_and_spares_the_original(
+        original in object_of(value()),
+        remove in vec(name(), 0..4),
+        set in object_of(value()),
+    ) {
+        let mut edited = original.clone();
+        edited.retain(|name, _| !remove.contains(name));
+        edited.extend(set.clone());
+        let case = json!({"x_ref": "/shared", "set": set, "remove": remove, "want": {"x": edited, "was": original}});
+        let section = "references = ['x']\ninput = ['x']\nedits = [{target = 'x', original = 'was', remove = 'remove', set = 'set'}]";
+        let result = echoed(section, original.into(), case);
+        prop_assert_eq!(result.status, Status::Pass, "{:#?}", result);
+    }
 
-#[test]
-fn an_edit_removes_then_sets_and_spares_the_original() {
-    let rng = &mut Rng::with_seed(2);
-    let shared: Vec<_> = (0..20).map(|_| object(rng, 2)).collect();
-    let cases: Vec<_> = (0..CASES)
-        .map(|_| {
-            let position = rng.usize(..shared.len());
-            let (remove, set): (Vec<_>, _) =
-                ((0..rng.usize(..4)).map(|_| name(rng)).collect(), object(rng, 1));
-            let mut edited = shared[position].clone();
-            edited.retain(|name, _| !remove.contains(name));
-            edited.extend(set.clone());
-            let want = json!({"x": edited, "was": shared[position]});
-            json!({"x_ref": format!("/shared/{position}"), "set": set, "remove": remove, "want": want})
-        })
-        .collect();
-    let section = "references = ['x']\ninput = ['x']\nedits = [{target = 'x', original = 'was', remove = 'remove', set = 'set'}]";
-    assert_all_pass(&echoed(section, &json!({"shared": shared, "cases": cases})));
-}
-
-#[test]
-fn differences_are_exactly_where_two_values_differ() {
-    let rng = &mut Rng::with_seed(3);
-    let pairs: Vec<_> = (0..CASES)
-        .map(|_| {
-            let expected = Value::from(object(rng, 3));
-            let mut actual = expected.clone();
-            for _ in 0..rng.usize(..3) {
-                let pointer = pointer(rng, &actual);
-                *actual.pointer_mut(&pointer).unwrap() = value(rng, 2);
-            }
-            (expected, actual)
-        })
-        .collect();
-    let cases: Vec<_> =
-        pairs.iter().map(|(expected, actual)| json!({"x": actual, "want": expected})).collect();
-    for ((expected, actual), result) in pairs.iter().zip(echoed("input = 'x'", &json!({"cases": cases}))) {
-        assert_eq!(result.status, if expected == actual { Status::Pass } else { Status::Fail });
-        let pointers: Vec<_> =
-            result.differences.iter().map(|difference| difference.pointer.as_str()).collect();
-        for difference in &result.differences {
-            let sides = [&difference.expected, &difference.actual];
-            let sides = sides
-                .map(|side| side.as_ref().map(|text| serde_json::from_str::<Value>(text.get()).unwrap()));
-            assert_eq!(sides, [expected, actual].map(|value| value.pointer(&difference.pointer).cloned()));
-            assert_ne!(sides[0], sides[1]);
+    #[test]
+    fn differences_are_exactly_where_two_values_differ(
+        expected in object_of(value()).prop_map(Value::from),
+        changes in vec((any::<Index>(), value()), 0..3),
+    ) {
+        let mut actual = expected.clone();
+        for (place, value) in changes {
+            *actual.pointer_mut(&place.get(&pointers(&actual)).clone()).unwrap() = value;
         }
-        for _ in 0..20 {
-            let place = pointer(rng, expected);
-            let is_reported =
-                pointers.iter().any(|pointer| place.starts_with(pointer) || pointer.starts_with(&place));
-            assert!(
-                is_reported || expected.pointer(&place) == actual.pointer(&place),
-                "{place}: {result:#?}"
-            );
+        let result = echoed("input = 'x'", Value::Null, json!({"x": actual, "want": expected}));
+        prop_assert_eq!(result.status, if expected == actual { Status::Pass } else { Status::Fail });
+        for difference in &result.differences {
+            let sides = [&difference.expected, &difference.actual]
+                .map(|side| side.as_ref().map(|text| serde_json::from_str::<Value>(text.get()).unwrap()));
+            prop_assert_ne!(&sides[0], &sides[1]);
+            prop_assert_eq!(sides, [&expected, &actual].map(|value| value.pointer(&difference.pointer).cloned()));
+        }
+        for place in pointers(&expected) {
+            let overlaps = |pointer: &String| place.starts_with(pointer) || pointer.starts_with(&place);
+            let is_reported = result.differences.iter().any(|difference| overlaps(&difference.pointer));
+            prop_assert!(is_reported || expected.pointer(&place) == actual.pointer(&place), "{}", place);
         }
     }
 }
