@@ -46,7 +46,7 @@ impl ProjectArguments {
 /// Which cases.
 #[derive(Args, Clone, Default)]
 pub(super) struct Selection {
-    /// Vector files, and folders of *.json [default: the paths in runner.toml]
+    /// Vector files, folders of them, globs, or suite:NAME [default: the paths in runner.toml]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Only the cases whose names contain this; may be repeated
@@ -139,14 +139,14 @@ fn may_have_tag(case: Case<'_>, tag: &str) -> bool {
 #[derive(Args, Default)]
 #[command(next_help_heading = "Implementations")]
 pub(super) struct Implementations {
-    /// Judge this implementation of runner.toml, or `reference`; may be repeated [default: all that
-    /// runner.toml names, or else the reference]
+    /// Ask this implementation of runner.toml, or `reference`; may be repeated [default: all that
+    /// runner.toml names, or else the reference; for `fill`, the reference]
     #[arg(long = "impl", value_name = "NAME")]
     pub names: Vec<String>,
-    /// Judge the adapter that this shell command starts; may be repeated
+    /// Ask the adapter that this shell command starts; may be repeated
     #[arg(long = "impl-cmd", value_name = "COMMAND")]
     pub commands: Vec<String>,
-    /// Judge the recorded answers in this file; may be repeated
+    /// Take the recorded answers in this file; may be repeated
     #[arg(long, value_name = "FILE")]
     pub answers: Vec<PathBuf>,
     /// What reports call each --impl-cmd, then each --answers [default: the command or file]

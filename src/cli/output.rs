@@ -109,18 +109,7 @@ fn replace(path: &Path, produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) 
     } else if is_open_as(path, Handle::stderr()) {
         return buffered(io::stderr(), produce);
     }
-    // Writing through a link keeps the link.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    // Made as any file is, so that it gets the usual permissions and not a temporary file's.
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    if let Some(metadata) = existing {
-        draft.as_file().set_permissions(metadata.permissions())?;
-    }
-    buffered(draft.as_file_mut(), produce)?;
-    draft.as_file().sync_all()?;
-    draft.persist(&path).map(drop).map_err(|error| error.error)
+    crate::base::files::replace(path, |file| buffered(file, produce))
 }
 
 /// Standard output, on which a reader that has seen enough (`| head`) is no fault.
