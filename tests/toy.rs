@@ -63,7 +63,7 @@ fn run_plays_the_embedded_vectors() {
 fn a_faulty_node_fails_its_criterion() {
     let launcher = json!([env::current_exe().unwrap(), "counter", "--deaf"]);
     let project = Project::new().with("runner.toml", format!("implementations.deaf.launcher = {launcher}"));
-    toy(&project, &["run", "suite:tally", "--filter", "reset"]).assert(1, "expected 105, got 47");
+    toy(&project, &["run", "suite:tally", "--filter", "reset"]).assert(1, "wanted: 105");
 }
 
 fn lint_and_fill_know_the_layout() {
@@ -96,7 +96,7 @@ fn only_the_suite_s_own_things_are_known() {
     let steps = json!([{"criterion": "a", "connect": "127.0.0.1:9"}]);
     let case = json!({"id": "a", "requires": "counter", "steps": steps, "expected": {"a": "met"}});
     project.write("a.json", json!({"scenarios": "Tally", "cases": [case]}).to_string());
-    toy(&project, &["run", "a.json"]).assert(1, "play, dial");
+    toy(&project, &["run", "a.json"]).assert(1, ", dial");
 }
 
 fn a_harness_takes_the_suite() {

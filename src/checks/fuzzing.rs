@@ -42,7 +42,7 @@ pub fn format(bytes: &[u8]) {
     let Some((choice, bytes)) = bytes.split_first() else { return };
     let formats = [Json, Jsonl, Jsonc, Yaml, YamlDocuments, Toml, Csv, Tsv, Blocks];
     let format = formats[usize::from(*choice) % formats.len()];
-    let read = format.read("v".into(), bytes.into(), &Reading::default());
+    let read = format.read("v".as_ref(), bytes.into(), &Reading::default());
     if let Ok(document) = &read {
         serde_json::from_str::<&RawValue>(document.text()).unwrap();
         assert_eq!(document.children(document.root()), document.root().children().collect::<Vec<_>>());

@@ -1,12 +1,26 @@
 //! Writing a [`Raw`] value in a normal form.
 
+use std::borrow::Cow;
+
 use serde_json::value::RawValue;
 
-use super::{Key, Kind, Raw, number, scan::end_of_string};
+use super::{
+    Child, Key, Kind, Raw, number,
+    scan::{end_of_string, has_escape},
+};
 
 /// A text as a JSON string.
 pub(crate) fn quote(text: &str) -> String {
     serde_json::Value::from(text).to_string()
+}
+
+/// A member's compact name, in its quotes. An item has none.
+fn name_of(child: Child<'_>) -> Cow<'_, str> {
+    match child.key {
+        Key::Name(name) if has_escape(name.text().as_bytes()) => name.compact().into(),
+        Key::Name(name) => name.text().into(),
+        Key::Position(_) => "".into(),
+    }
 }
 
 impl Raw<'_> {
@@ -31,9 +45,7 @@ impl Raw<'_> {
             match bytes[at] {
                 b'"' => {
                     let end = end_of_string(bytes, at);
-                    if has_escapes
-                        && let Some(std::borrow::Cow::Owned(content)) = Raw::trusted(&text[at..end]).string()
-                    {
+                    if has_escapes && let Some(Cow::Owned(content)) = Raw::trusted(&text[at..end]).string() {
                         out.push_str(&text[copied..at]);
                         out.push_str(&quote(&content));
                         copied = end;
@@ -55,21 +67,31 @@ impl Raw<'_> {
 
     /// A text that two [checked](Raw::check) values share exactly when they compare equal.
     pub fn canonical(self) -> String {
+        let mut out = String::with_capacity(self.text().len() * 5 / 4);
+        self.write_canonical(&mut out);
+        out
+    }
+
+    fn write_canonical(self, out: &mut String) {
         match self.kind() {
-            Kind::Number => number::normal_form(self.text()),
-            Kind::Array => {
-                let items: Vec<_> = self.children().map(|item| item.value.canonical()).collect();
-                format!("[{}]", items.join(","))
+            Kind::Number => out.push_str(&number::normal_form(self.text())),
+            Kind::Array | Kind::Object => {
+                let mut children: Vec<_> =
+                    self.children().map(|child| (name_of(child), child.value)).collect();
+                children.sort_by(|a, b| a.0.cmp(&b.0));
+                out.push_str(&self.text()[..1]);
+                for (position, (name, value)) in children.into_iter().enumerate() {
+                    out.extend([
+                        if position == 0 { "" } else { "," },
+                        &name,
+                        if name.is_empty() { "" } else { ":" },
+                    ]);
+                    value.write_canonical(out);
+                }
+                out.push_str(&self.text()[self.text().len() - 1..]);
             }
-            Kind::Object => {
-                let mut members: Vec<_> = self
-                    .children()
-                    .map(|member| format!("{}:{}", member.start().compact(), member.value.canonical()))
-                    .collect();
-                members.sort_unstable();
-                format!("{{{}}}", members.join(","))
-            }
-            _ => self.compact(),
+            Kind::String if has_escape(self.text().as_bytes()) => self.write_compact(out),
+            _ => out.push_str(self.text()),
         }
     }
 

@@ -31,9 +31,11 @@ pub type Function = fn(&Scope, Value) -> Try<Value>;
 /// Serves one connection to a mock.
 pub type Serve = fn(TcpStream, Arc<Mock>) -> Pin<Box<dyn Future<Output = io::Result<()>> + Send>>;
 
+type ParseStep = fn(Map<String, Value>) -> Result<Box<dyn Transport>, String>;
+
 pub(super) struct Verb {
     pub name: &'static str,
-    pub parse: fn(Map<String, Value>) -> Result<Box<dyn Transport>, String>,
+    pub parse: ParseStep,
     pub schema: fn(&mut SchemaGenerator) -> Schema,
 }
 

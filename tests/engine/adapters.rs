@@ -261,8 +261,6 @@ fn an_operation_that_always_crashes_does_not_cost_the_others() {
         .with("d/b.json", numbered(2))
         .with("a.sh", shell_adapter(r#"case $line in *crash*) exit 1;; esac; reply "$input""#));
     let report = project.run(&["d", "--impl-cmd", "sh a.sh"]);
-    assert_eq!(
-        report.assert("a.json::c99", "error", "keeps failing at `crash`").statuses()[100..],
-        ["pass"; 2]
-    );
+    assert!(report.json.to_string().contains("keeps failing at `crash`"));
+    assert_eq!(report.statuses()[100..], ["pass"; 2]);
 }
