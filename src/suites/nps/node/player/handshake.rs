@@ -116,7 +116,7 @@ impl Vector {
         let hangs_up = !is_preamble_late && bytes.len() < PREAMBLE.len();
         let is_preamble_wrong = !is_preamble_late && !hangs_up && bytes != PREAMBLE;
         let limit = self.server.max_hello_payload.unwrap_or(DEFAULT_MAX_HELLO_PAYLOAD);
-        let is_oversized = self.transport.hello_payload_length as u64 > limit;
+        let is_oversized = self.transport.hello_payload_length > limit;
         if is_preamble_late {
             bytes.truncate(PREAMBLE.len() - 1);
         } else if !hangs_up {
