@@ -340,7 +340,7 @@ fn open_location_code() {
                 "olc-to-integers",
                 json!({"lat": 1, "lng": 2}),
                 json!([integers(3), integers(2)]),
-                json!([integers(1)]),
+                json!([integers(1), integers(4)]),
             ),
         ],
     );

@@ -112,6 +112,9 @@ pub(crate) struct Rule {
     /// With `tolerance`: the largest difference, as a fraction of the expected number.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub relative: Option<f64>,
+    /// With `tolerance`: an answer may be less than expected, but never more.
+    #[serde(default)]
+    pub only_below: bool,
 }
 
 /// The comparison rules.
@@ -143,6 +146,7 @@ impl Rule {
         let mut bounds = self.absolute.iter().chain(&self.relative).peekable();
         match (self.kind == RuleKind::Tolerance, bounds.peek().is_some()) {
             (true, false) => Err("`tolerance` needs `absolute`, `relative` or both"),
+            (false, false) if self.only_below => Err("`only_below` is for `tolerance` only"),
             (false, true) => Err("`absolute` and `relative` are for `tolerance` only"),
             _ if bounds.any(|bound| !bound.is_finite() || *bound < 0.0) => {
                 Err("a tolerance must be finite, and not negative")

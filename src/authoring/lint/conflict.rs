@@ -92,6 +92,7 @@ fn widen_tolerances(expectation: &mut Expectation<'_>) {
     if !expectation.comparison.rules.is_empty() {
         for rule in &mut expectation.comparison.to_mut().rules {
             rule.absolute.iter_mut().chain(&mut rule.relative).for_each(|bound| *bound *= 2.0);
+            rule.only_below = false;
         }
     }
 }

@@ -26,6 +26,7 @@ pub(super) fn are_alike(rules: &[&Rule], expected: Raw<'_>, actual: Raw<'_>) -> 
             (Some(Reading::Near(expected, rule)), Some(Reading::Near(actual, _))) => {
                 let relative = rule.relative.unwrap_or_default() * expected.abs();
                 (expected - actual).abs() <= relative.max(rule.absolute.unwrap_or_default())
+                    && !(rule.only_below && actual > expected)
             }
             _ => false,
         }
