@@ -4,6 +4,7 @@ use std::{fmt, str::FromStr};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+#[cfg(feature = "cli")]
 use sha2::{Digest, Sha256};
 
 /// One of several parts of a run: every `count`th case, from the `index`th on.
