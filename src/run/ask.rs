@@ -157,7 +157,7 @@ fn run_batch<'a, J: Job<'a>>(
                 answer.stderr.clear();
             }
             let may_have_log = !is_lone
-                && route.is_some_and(|route| route.guard.is_none())
+                && route.is_some_and(|route| !route.implementation.is_in_process())
                 && matches!(answer.outcome, Outcome::Output(_) | Outcome::Error(_));
             let copy = may_have_log.then(|| answer.clone());
             let (position, result) = conclude(asked, answer);

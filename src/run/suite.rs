@@ -32,6 +32,7 @@ pub struct Suite {
     pub live_operations: Vec<&'static str>,
     /// JSON Schemas of the suite's files: a name, what it describes, and its text.
     pub schemas: Vec<(&'static str, &'static str, &'static str)>,
+    pub(crate) is_bounded: bool,
     pub(crate) player: Option<Arc<dyn Player>>,
     pub(crate) subprograms: Vec<Subprogram>,
 }
@@ -85,6 +86,12 @@ impl Suite {
     pub fn schema(mut self, name: &'static str, describes: &'static str, json: &'static str) -> Self {
         self.schemas.push((name, describes, json));
         self
+    }
+
+    /// Promises that the evaluators neither hang nor overflow the stack, whatever their input. They are then
+    /// called directly and not on a watched thread, which takes a sixth off a large run.
+    pub fn bounded(self) -> Self {
+        Self { is_bounded: true, ..self }
     }
 
     /// Sets what plays the live operations.

@@ -133,7 +133,10 @@ impl ImplementationUnderTest {
             if !parts.is_empty() {
                 return Err(invalid("is the built-in evaluators; give yours another name"));
             }
-            parts.push(part(project.reference.clone(), false));
+            let evaluators = part(project.reference.clone(), false);
+            let needs_guard =
+                project.suites.iter().any(|suite| !suite.is_bounded && !suite.operations.is_empty());
+            parts.push(Part { guard: evaluators.guard.filter(|_| needs_guard), ..evaluators });
             let players = project.suites.iter().filter_map(|suite| suite.player.as_ref()?.reference());
             parts.extend(players.map(|player| part(player.into(), true)));
         }

@@ -19,6 +19,7 @@ const LAYOUT: &str = concat!(
 
 pub(super) fn suite() -> Suite {
     Suite::new("meshline")
+        .bounded()
         .layouts(LAYOUT)
         .operations(push::operations())
         .operations(foundation::operations())

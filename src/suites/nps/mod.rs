@@ -13,6 +13,7 @@ pub(crate) mod nwp;
 pub(super) fn suite() -> Suite {
     let operations = [ncp::operations, nip::operations, ndp::operations, nwp::operations, nop::operations];
     Suite::new("nps")
+        .bounded()
         .errata(include_str!("ncp/errata.json"))
         .errata(include_str!("nip/errata.json"))
         .errata(include_str!("ndp/errata.json"))

@@ -36,6 +36,7 @@ pub(crate) fn l1_suite() -> Suite {
 // The layout is here without the player too, so that such a build skips scenario files by name.
 pub(crate) fn suite() -> Suite {
     let suite = Suite::new(NAME)
+        .bounded()
         .layouts(include_str!("player/layout.toml"))
         .operations(manifest::operations())
         .live_operation(SCENARIO)
