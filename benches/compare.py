@@ -164,9 +164,7 @@ class Benchmark:
             "`list`": self.vecrun("list", file),
             "`requests`": self.vecrun("requests", file),
             "`lint`": self.vecrun("lint", file),
-            "`fill`": self.vecrun(
-                "fill", f"{count}-unfilled.json", "--out=filled.json", "--force", "--force"
-            ),
+            "`fill`": self.vecrun("fill", f"{count}-unfilled.json", "--out=filled.json", "--force"),
             # The adapter knows only the rules that the vectors touch, so there are disagreements to find.
             "`explore`, 5,000 tries": replace(explore, status=1),
         }
