@@ -25,7 +25,7 @@ pub(crate) struct CaseError {
 
 impl CaseError {
     /// A fault with no place of its own, such as an unreadable file, is put at the start of the file.
-    fn new(case: Case<'_>, FileError { location, message }: FileError) -> Self {
+    pub fn new(case: Case<'_>, FileError { location, message }: FileError) -> Self {
         let start = || Location { path: case.file.path.display().to_string(), line: 1, column: 1 };
         let location = location.or_else(|| case.location()).unwrap_or_else(start);
         Self { case: case.name().to_owned(), location, message }

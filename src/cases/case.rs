@@ -1,6 +1,6 @@
 //! One case: its name, where it is, and the way to its request and expectation.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{
     SavedCase, VectorFile,
@@ -24,6 +24,14 @@ pub(crate) struct Case<'a> {
 pub(crate) struct Slot<'p> {
     pub name: String,
     pub content: Content<'p>,
+    /// Filled by the first who needs it, as it costs more than judging the case does.
+    pub digest: OnceLock<Option<Box<str>>>,
+}
+
+impl<'p> Slot<'p> {
+    pub fn new(name: String, content: Content<'p>) -> Self {
+        Self { name, content, digest: OnceLock::new() }
+    }
 }
 
 pub(crate) enum Content<'p> {

@@ -24,8 +24,7 @@ pub(super) fn find<'p>(
     document: &Document,
     layout: &'p Layout,
 ) -> Result<Vec<Slot<'p>>, String> {
-    let mut finder =
-        Finder { label, document, layout, keys: Vec::new(), cases: Vec::new(), operation: "".into() };
+    let mut finder = Finder { label, document, layout, keys: Vec::new(), cases: Vec::new() };
     if let Some(problem) = refusal(document, layout) {
         finder.broken(problem);
         return Ok(finder.cases);
@@ -66,8 +65,6 @@ struct Finder<'d, 'p> {
     /// The way from the root to the value being visited.
     keys: Vec<Key<'d>>,
     cases: Vec<Slot<'p>>,
-    /// The latest case's, which the next most likely shares.
-    operation: Arc<str>,
 }
 
 impl<'d, 'p> Finder<'d, 'p> {
@@ -123,7 +120,7 @@ impl<'d, 'p> Finder<'d, 'p> {
 
     /// Checks a value that is no part of any case.
     fn check_shared(&mut self, value: Raw<'d>, claims: &Claims) {
-        let mut problems = Vec::from_iter(value.check().err());
+        let mut problems = Vec::from_iter(self.document.check(value).err());
         if value.is_container() {
             claims.check(value.children(), &mut problems);
         } else if !claims.whole {
@@ -152,24 +149,34 @@ impl<'d, 'p> Finder<'d, 'p> {
         }
         let claims = section.own_claims.as_ref().unwrap_or(claims);
         let name = self.name(section, &scope);
-        let content = match operation(section, &scope) {
+        let content = match self.operation(section, &scope, ancestors) {
             Ok(operation) => {
-                if *self.operation != *operation {
-                    self.operation = operation.into();
-                }
-                let (operation, ancestors) = (Arc::clone(&self.operation), Arc::clone(ancestors));
-                Content::InFile(Place {
-                    section,
-                    claims,
-                    operation,
-                    ancestors,
-                    span: self.document.span(case),
-                })
+                let (ancestors, span) = (Arc::clone(ancestors), self.document.span(case));
+                Content::InFile(Place { section, claims, operation, ancestors, span })
             }
             Err(problem) => Content::broken(self.document.error(&problem), Extent::Case),
         };
-        self.cases.push(Slot { name, content });
+        self.cases.push(Slot::new(name, content));
         true
+    }
+
+    /// Most cases have the operation of the one before, and many take it from the same place.
+    fn operation<'s>(
+        &self,
+        section: &'s Section,
+        scope: &Scope<'s>,
+        ancestors: &Arc<[Span]>,
+    ) -> Result<Arc<str>, Problem<'s>> {
+        let Some(Slot { content: Content::InFile(before), .. }) = self.cases.last() else {
+            return operation(section, scope).map(Arc::from);
+        };
+        let is_own = matches!(section.operation, OperationName::From(Selector { up: 0, .. }));
+        if !is_own && before.section.position == section.position && Arc::ptr_eq(&before.ancestors, ancestors)
+        {
+            return Ok(Arc::clone(&before.operation));
+        }
+        let own = operation(section, scope)?;
+        Ok(if *before.operation == *own { Arc::clone(&before.operation) } else { own.into() })
     }
 
     fn name(&self, section: &Section, scope: &Scope<'_>) -> String {
@@ -202,7 +209,7 @@ impl<'d, 'p> Finder<'d, 'p> {
             (false, true) => Extent::Unclaimed,
             (false, false) => Extent::Section,
         };
-        self.cases.push(Slot { name, content: Content::broken(self.document.error(&problem), extent) });
+        self.cases.push(Slot::new(name, Content::broken(self.document.error(&problem), extent)));
     }
 }
 

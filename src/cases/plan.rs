@@ -98,9 +98,11 @@ impl<'p> VectorFile<'p> {
         };
         if let Origin::List = source.origin {
             let missing = source.missing_from_list(contents.swap_remove(0).unwrap_or_default());
-            let slot = |(name, error): (String, _)| Slot {
-                name: names::join(&file.label, std::iter::once(name.as_str())),
-                content: Content::broken(error, Extent::Section),
+            let slot = |(name, error): (String, _)| {
+                Slot::new(
+                    names::join(&file.label, std::iter::once(name.as_str())),
+                    Content::broken(error, Extent::Section),
+                )
             };
             file.slots = missing.into_iter().map(slot).collect();
             return file;
@@ -149,23 +151,26 @@ impl<'p> VectorFile<'p> {
     }
 
     fn broken(mut self, error: FileError) -> Self {
-        self.slots.push(Slot { name: self.label.clone(), content: Content::broken(error, Extent::File) });
+        self.slots.push(Slot::new(self.label.clone(), Content::broken(error, Extent::File)));
         self
     }
 }
 
 impl FileHash {
     fn of(label: &str, bytes: &[u8]) -> Self {
-        let text = memchr::memchr(b'\r', bytes).map(|_| encoding_rs::UTF_8.decode(bytes));
-        let lf_sha256 = text.and_then(|(text, _, is_malformed)| lf_sha256(&text).filter(|_| !is_malformed));
-        Self { label: label.to_owned(), sha256: hex::encode(Sha256::digest(bytes)), lf_sha256 }
+        Self {
+            label: label.to_owned(),
+            sha256: hex::encode(Sha256::digest(bytes)),
+            lf_sha256: lf_sha256(bytes),
+        }
     }
 }
 
 /// The SHA-256 of a text with LF in place of each CRLF, if it has any.
-fn lf_sha256(text: &str) -> Option<String> {
-    let mut returns = memchr::memmem::find_iter(text.as_bytes(), b"\r\n").peekable();
-    returns.peek()?;
+fn lf_sha256(text: &[u8]) -> Option<String> {
+    let mut returns = memchr::memmem::find_iter(text, b"\r\n").peekable();
+    // Git leaves the line ends of other files alone.
+    returns.peek().filter(|_| str::from_utf8(text).is_ok())?;
     let (mut hash, mut start) = (Sha256::new(), 0);
     for at in returns {
         hash.update(&text[start..at]);

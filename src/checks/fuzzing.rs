@@ -57,8 +57,7 @@ pub fn reply(line: &str) {
     let Ok((_, Answer { outcome: Outcome::Output(output), .. })) = protocol::parse_reply(line) else {
         return;
     };
-    let Ok(output) = judge::checked(&output) else { return };
-    assert_eq!(output.checked_children().unwrap(), output.children().collect::<Vec<_>>());
+    let Ok(output) = Raw::checked(&output) else { return };
     let meaning = |text: &str| serde_json::from_str::<serde_json::Value>(text).ok();
     for form in [output.compact(), output.pretty("\t")] {
         assert_eq!(meaning(&form), meaning(output.text()));

@@ -16,8 +16,7 @@ fn each_of_our_cases_is_the_same_once_saved_and_read() {
     let mut compared = 0;
     for (case, saved) in plan.cases().filter_map(|case| Some((case, SavedCase::of(case)?))) {
         let saved = serde_json::to_string(&saved).unwrap();
-        let slot =
-            Slot { name: String::new(), content: Content::Saved(serde_json::from_str(&saved).unwrap()) };
+        let slot = Slot::new(String::new(), Content::Saved(serde_json::from_str(&saved).unwrap()));
         assert_eq!(all_of(Case { slot: &slot, ..case }), all_of(case), "{}", case.name());
         compared += 1;
     }

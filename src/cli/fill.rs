@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use super::{
     Context, Failure,
     arguments::{Implementations, ProjectArguments},
-    complain, exit_status, output,
+    complain, complain_of, exit_status, output,
 };
 use crate::{
     authoring::fill::{self, Content, Options, fill},
@@ -26,8 +26,6 @@ use crate::{
     run::{ImplementationUnderTest, Project, REFERENCE},
 };
 
-/// A file whose every case has the same fault would bury the terminal.
-const MOST_FAULTS_SHOWN: usize = 50;
 /// Files written at once. Each waits for the disk, not for a core.
 const WRITERS: usize = 16;
 
@@ -97,7 +95,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
         }
     }
     if !faults.is_empty() {
-        faults.iter().take(MOST_FAULTS_SHOWN).for_each(|fault| complain(&fault.to_string()));
+        complain_of(&faults);
         return Err(Failure::Failed(format!("{}; nothing was written", counted(faults.len(), "fault"))));
     }
 

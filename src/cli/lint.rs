@@ -20,6 +20,7 @@ use crate::{
         text::{counted, printable},
     },
     cases::Hashing,
+    report::Quoter,
 };
 
 #[derive(Args)]
@@ -61,8 +62,9 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
 }
 
 fn write_text(findings: &[Finding], files: usize, cases: usize, out: &mut dyn Write) -> io::Result<()> {
+    let mut quoter = Quoter::default();
     for Finding { fault, .. } in findings {
-        writeln!(out, "{}", printable(&fault.to_string()))?;
+        write!(out, "{}\n{}", printable(&fault.to_string()), quoter.lines(&fault.location))?;
     }
     let (cases, files) = (counted(cases, "case"), counted(files, "file"));
     writeln!(out, "{} in {cases} of {files}", counted(findings.len(), "finding"))

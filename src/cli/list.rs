@@ -10,7 +10,10 @@ use super::{
     arguments::{Format, Selection},
     complain_of, exit_status, output,
 };
-use crate::cases::{Content, Extent, Hashing, unclaimed::Unclaimed};
+use crate::{
+    authoring::CaseError,
+    cases::{Content, Extent, Hashing, unclaimed::Unclaimed},
+};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -35,16 +38,15 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
             writeln!(out)
         }
     })?;
-    let mut is_whole = true;
+    let (mut faults, mut is_whole) = (Vec::new(), true);
     for case in &cases {
         if let Content::Broken(fault, extent) = &case.slot.content {
-            if *extent != Extent::Unclaimed {
-                complain_of(*case, fault);
-            }
+            faults.extend((*extent != Extent::Unclaimed).then(|| CaseError::new(*case, (**fault).clone())));
             is_whole = false;
         }
     }
     // One inside a case hides no case, so the list is whole all the same.
-    Unclaimed::among(&cases).iter().for_each(|unclaimed| complain_of(unclaimed.case, &unclaimed.error));
+    faults.extend(Unclaimed::among(&cases).into_iter().map(|found| CaseError::new(found.case, found.error)));
+    complain_of(&faults);
     Ok(exit_status(is_whole))
 }

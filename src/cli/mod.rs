@@ -2,6 +2,7 @@
 
 mod accept;
 mod arguments;
+mod complaints;
 mod context;
 mod diff;
 mod explore;
@@ -25,13 +26,13 @@ use std::{io, process::ExitCode};
 pub use clap;
 use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 
+use self::complaints::{complain, complain_of};
 pub use self::{
     arguments::Format,
     context::{Context, OpenProject},
 };
 use crate::{
-    base::{FileError, SetupError, text::printable},
-    cases::Case,
+    base::SetupError,
     run::{Suite, run_subprogram},
 };
 
@@ -196,21 +197,6 @@ impl Program {
         output::write(None, |out| shell.try_generate(&command, out))?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// Writes an error to standard error.
-fn complain(message: &str) {
-    use io::Write;
-
-    let style = crate::report::render::BAD;
-    let lines: Vec<_> = message.lines().map(printable).collect();
-    writeln!(anstream::stderr(), "{style}error{style:#}: {}", lines.join("\n")).ok();
-}
-
-/// Writes a fault of a case or file to standard error.
-fn complain_of(case: Case<'_>, fault: &FileError) {
-    let place = fault.location.as_ref().map_or_else(|| case.name().to_owned(), ToString::to_string);
-    complain(&format!("{place}: {}", printable(&fault.message)));
 }
 
 /// Exit status 0 or 1.

@@ -7,6 +7,7 @@ use serde::{Deserialize, de::IgnoredAny};
 
 use super::{Context, Failure, arguments::Selection, complain_of, exit_status, output};
 use crate::{
+    authoring::CaseError,
     base::parallel,
     cases::{Case, Hashing, NoRequest},
     implementation::protocol,
@@ -35,7 +36,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
     if let Some(destination) = &arguments.output {
         arguments.overwrite.check(destination, &[], Some(&REQUESTS))?;
     }
-    let mut is_whole = true;
+    let mut faults = Vec::new();
     let mut seen = HashSet::new();
     output::write(arguments.output.as_deref(), |out| {
         let mut written = Ok(());
@@ -47,15 +48,15 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
                     written = writeln!(out, "{line}")
                 }
                 Ok(_) | Err(NoRequest::Disabled(_)) => {}
-                Err(NoRequest::Broken(faults)) => {
-                    faults.iter().for_each(|fault| complain_of(case, fault));
-                    is_whole = false;
+                Err(NoRequest::Broken(found)) => {
+                    faults.extend(found.into_iter().map(|fault| CaseError::new(case, fault)))
                 }
             },
         );
         written
     })?;
-    Ok(exit_status(is_whole))
+    complain_of(&faults);
+    Ok(exit_status(faults.is_empty()))
 }
 
 /// A case's request id and line.

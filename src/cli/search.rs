@@ -15,7 +15,7 @@ use indicatif::ProgressBar;
 use super::{
     Context, Failure,
     arguments::{Implementations, Selection},
-    complain, output,
+    complain, complain_of, output,
 };
 use crate::{
     authoring::search::{Panel, Settings, Totals, Vector, vector_file},
@@ -159,7 +159,7 @@ pub(super) fn print(lines: &[String]) -> Result<(), Failure> {
 
 /// Writes the faults of seeds and adapters to standard error, and says whether there were none.
 pub(super) fn is_sound(totals: &Totals) -> bool {
-    totals.faults.iter().for_each(|fault| complain(&fault.to_string()));
+    complain_of(&totals.faults);
     totals.misconduct.iter().take(MOST_SHOWN).for_each(|what| complain(what));
     totals.faults.is_empty() && totals.misconduct.is_empty()
 }

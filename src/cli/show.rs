@@ -16,12 +16,13 @@ use super::{
     complain_of, exit_status, output,
 };
 use crate::{
+    authoring::CaseError,
     base::{Location, interrupt, text::printable},
     cases::{Case, Hashing, NoRequest, Plan, nearest_case},
     json::Raw,
-    judge::{self, errata},
+    judge::errata,
     model::{Outcome, Request, endings},
-    report::{CaseResult, Quote, Quoter, text},
+    report::{CaseResult, text},
     run::{self, Detail, ImplementationUnderTest, Project, ask, case_result},
 };
 
@@ -77,12 +78,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
             return Err(Failure::Failed(format!("{}: {reason}", case.name())));
         }
         Err(NoRequest::Broken(faults)) => {
-            let mut quoter = Quoter::default();
-            for fault in &faults {
-                complain_of(case, fault);
-                let quote = fault.location.as_ref().and_then(|location| quoter.quote(location));
-                quote.iter().flat_map(Quote::lines).try_for_each(|line| writeln!(io::stderr(), "{line}"))?;
-            }
+            complain_of(&Vec::from_iter(faults.into_iter().map(|fault| CaseError::new(case, fault))));
             return Ok(ExitCode::FAILURE);
         }
     };
@@ -150,14 +146,14 @@ fn answer(
         answer.outcome = Outcome::Crash(fault);
     }
     let output = match &answer.outcome {
-        Outcome::Output(text) => judge::checked(text).ok().map(Raw::to_boxed),
+        Outcome::Output(text) => Raw::checked(text).ok().map(Raw::to_boxed),
         _ => None,
     };
     let verdict = run::prepare(project, tested, case)
         .map_or_else(|verdict| verdict, |(_, judge)| judge.decide(request, &answer));
     let verdict = run::listed(tested, case, verdict, Some(&answer.outcome));
     let stderr = answer.stderr.clone();
-    let result = case_result(case, &tested.name, verdict, Some((request.clone(), answer)), Detail::Brief);
+    let result = case_result(case, &tested.name, verdict, Some((request, answer)), Detail::Brief);
     Answered {
         output,
         result: CaseResult {

@@ -127,7 +127,7 @@ impl Listing {
 /// A plan of the one case in `record`, unless one of its files has changed since.
 pub(super) fn plan(record: &[u8]) -> Option<Plan<'_>> {
     let Record { name, label, path, stamps, case } = serde_json::from_slice(record).ok()?;
-    let slots = vec![Slot { name, content: Content::Saved(Box::new(case)) }];
+    let slots = vec![Slot::new(name, Content::Saved(Box::new(case)))];
     stamps
         .iter()
         .all(|(path, listed)| stamp(path) == *listed)

@@ -12,10 +12,7 @@ use std::{
 };
 
 pub(crate) use self::{builder::Builder, text::Text};
-use super::{
-    Child, Key, Kind, Problem, Raw,
-    scan::{Outline, outline},
-};
+use super::{Child, Key, Kind, Problem, Raw, outline::Outline};
 use crate::base::{FileError, Location};
 
 /// Arrays and objects longer than this are indexed, so that many look-ups do not each scan them.
@@ -60,8 +57,8 @@ impl Document {
     /// The document, or the first syntax error.
     pub fn parse(path: String, text: String) -> Result<Self, FileError> {
         let text = Text::new(path, text);
-        let outline =
-            outline(text.as_str()).map_or_else(|| Raw::parse(text.as_str()).map(|_| Outline::default()), Ok);
+        let outline = Outline::of(text.as_str())
+            .map_or_else(|| Raw::parse(text.as_str()).map(|_| Outline::default()), Ok);
         match outline {
             Ok(outline) => Ok(Self { text, outline, faults: Vec::new(), indexes: RwLock::default() }),
             Err(error) => {
@@ -152,6 +149,11 @@ impl Document {
             .is_some_and(|(inner, outer)| outer.start <= inner.start && inner.end <= outer.end)
     }
 
+    /// [`Raw::check`], unless the value was checked with the whole text.
+    pub fn check<'a>(&self, value: Raw<'a>) -> Result<(), Problem<'a>> {
+        if self.outline.is_sound && self.find(value).is_some() { Ok(()) } else { value.check() }
+    }
+
     /// The children of a value. A large one is scanned only once.
     pub fn children<'a>(&'a self, parent: Raw<'a>) -> Vec<Child<'a>> {
         match self.index(parent, None) {
@@ -169,7 +171,7 @@ impl Document {
     }
 
     /// The children of a value, without going through those whose ends are known.
-    fn scan<'a>(&'a self, parent: Raw<'a>) -> impl Iterator<Item = Child<'a>> {
+    pub fn scan<'a>(&'a self, parent: Raw<'a>) -> impl Iterator<Item = Child<'a>> {
         let base = self.find(parent).map(|span| span.range().start);
         parent.split(move |start| Some(self.outline.end(base? + start)? - base?))
     }

@@ -1,15 +1,16 @@
 //! JSON kept as text.
 //!
 //! A tree of parsed values takes several times a file's size, rounds numbers, drops duplicate keys and
-//! forgets positions. So serde_json only decides whether a text is JSON, and the engine then works on
-//! slices of it.
+//! forgets positions. So a text is checked once, and the engine then works on slices of it.
 
 mod document;
 mod equal;
 mod number;
+mod outline;
 mod problem;
 mod raw;
 mod scan;
+mod syntax;
 mod tree;
 mod write;
 
@@ -26,8 +27,7 @@ pub(crate) use write::quote;
 
 /// Refuses a text that is not JSON, has a duplicate key, or is nested past the limit.
 pub fn check(text: &str) -> Result<(), String> {
-    let value = Raw::parse(text).map_err(|cause| format!("not JSON: {cause}"))?;
-    value.check().map_err(|problem| problem.message)
+    Raw::checked(text).map(drop)
 }
 
 /// A parser's message without its closing "at line L column C".

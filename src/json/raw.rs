@@ -1,13 +1,14 @@
 //! A slice of text that is known to be one JSON value, and the way to its parts.
 
-use std::{borrow::Cow, collections::HashSet, fmt};
+use std::{borrow::Cow, fmt};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::Error};
 use serde_json::value::RawValue;
 
 use super::{
     Problem,
-    scan::{end_of_string, end_of_value, has_escape, outline, start_of_value},
+    scan::{end_of_string, end_of_value, has_escape, start_of_value},
+    syntax::{Flaw, Scanner},
 };
 use crate::base::limits;
 
@@ -98,8 +99,18 @@ impl<'a> Raw<'a> {
     pub const TRUE: Raw<'static> = Raw("true");
 
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
-        // serde_json is slower at this, but says what is wrong.
-        if outline(text).is_some() { Ok(Self(text.trim_ascii())) } else { serde_json::from_str(text) }
+        let is_json = Scanner::new(text, usize::MAX).is_whole();
+        if is_json { Ok(Self(text.trim_ascii())) } else { serde_json::from_str(text) }
+    }
+
+    /// [`Raw::parse`] and [`Raw::check`], for the cost of one.
+    pub fn checked(text: &'a str) -> Result<Self, String> {
+        let mut scanner = Scanner::new(text, limits::NESTING);
+        if scanner.is_whole() && scanner.flaw.is_none() {
+            return Ok(Self(text.trim_ascii()));
+        }
+        let value = Self::parse(text).map_err(|cause| format!("not JSON: {cause}"))?;
+        value.check().map(|()| value).map_err(|problem| problem.message)
     }
 
     /// For text that was taken from, or written as, a whole JSON value.
@@ -165,14 +176,6 @@ impl<'a> Raw<'a> {
         self.split(|_| None)
     }
 
-    /// [`Raw::check`] and [`Raw::children`], for the cost of the first.
-    pub fn checked_children(self) -> Result<Vec<Child<'a>>, Problem<'a>> {
-        let mut ends = Vec::new();
-        self.check_noting(|end| ends.push(end))?;
-        let mut ends = ends.into_iter();
-        Ok(self.split(|_| ends.next()).collect())
-    }
-
     /// Like [`Raw::children`]. `end_of` may know where the array or object at an offset ends.
     pub(super) fn split(self, end_of: impl FnMut(usize) -> Option<usize>) -> impl Iterator<Item = Child<'a>> {
         let at = if self.is_container() { 1 } else { self.0.len() };
@@ -217,69 +220,17 @@ impl<'a> Raw<'a> {
 
     /// Refuses duplicate keys and deep nesting, at any depth. Recursive code relies on this.
     pub fn check(self) -> Result<(), Problem<'a>> {
-        self.check_noting(drop)
-    }
-
-    /// Tells `note_end` the offset after each child that is an array or object.
-    fn check_noting(self, mut note_end: impl FnMut(usize)) -> Result<(), Problem<'a>> {
-        let bytes = self.0.as_bytes();
-        let has_escapes = memchr::memchr(b'\\', bytes).is_some();
-        let mut names = Vec::with_capacity(32);
-        let mut open = Vec::with_capacity(8);
-        let (mut string, mut at, length) = ((0, 0), 0, bytes.len());
-        while at < length {
-            match bytes[at] {
-                b'"' => {
-                    string = (at, end_of_string(bytes, at));
-                    at = string.1 - 1;
-                }
-                b':' => names.push(string),
-                b'{' | b'[' if open.len() == limits::NESTING => {
-                    let message = format!("nested deeper than the limit of {} levels", limits::NESTING);
-                    return Err(Problem::new(Raw(&self.0[at..end_of_value(bytes, at)]), message));
-                }
-                b'{' | b'[' => open.push(names.len()),
-                b'}' | b']' => {
-                    let first = open.pop().unwrap_or_default();
-                    if let Some(name) = repeated(self.0, &names[first..], has_escapes) {
-                        return Err(Problem::duplicate_key(name));
-                    }
-                    names.truncate(first);
-                    if open.len() == 1 {
-                        note_end(at + 1);
-                    }
-                }
-                _ => {}
-            }
-            at += 1;
-        }
-        Ok(())
-    }
-}
-
-/// The second of two members that have one name. Each is given by its start and end in `text`.
-fn repeated<'a>(text: &'a str, names: &[(usize, usize)], may_have_escapes: bool) -> Option<Raw<'a>> {
-    let (bytes, name) = (text.as_bytes(), |&(start, end): &(usize, usize)| Raw(&text[start..end]));
-    if names.len() > 16 || (may_have_escapes && names.iter().any(|at| has_escape(name(at).0.as_bytes()))) {
-        let mut seen = HashSet::with_capacity(names.len());
-        return names.iter().map(name).find(|name| !seen.insert(name.label()));
-    }
-    // Most objects are small, and most of their names differ in length or at the start.
-    let mut rest = names;
-    while let [one, others @ ..] = rest {
-        rest = others;
-        let mut later = others;
-        while let [other, after @ ..] = later {
-            if one.1 - one.0 == other.1 - other.0
-                && bytes[one.0 + 1] == bytes[other.0 + 1]
-                && name(one) == name(other)
-            {
-                return Some(name(other));
-            }
-            later = after;
+        let mut scanner = Scanner::new(self.0, limits::NESTING);
+        scanner.is_whole();
+        match scanner.flaw {
+            None => Ok(()),
+            Some(Flaw::DuplicateKey(name)) => Err(Problem::duplicate_key(name)),
+            Some(Flaw::TooDeep(at)) => Err(Problem::new(
+                Raw(&self.0[at..end_of_value(self.0.as_bytes(), at)]),
+                format!("nested deeper than the limit of {} levels", limits::NESTING),
+            )),
         }
     }
-    None
 }
 
 /// The children of one value. `end_of` finds where the array or object at an offset ends.

@@ -34,10 +34,9 @@ impl Raw<'_> {
 
     pub(super) fn write_compact(self, out: &mut String) {
         let (text, bytes) = (self.text(), self.text().as_bytes());
-        let has_escapes = memchr::memchr(b'\\', bytes).is_some();
-        if !has_escapes
-            && memchr::memchr(b' ', bytes).or_else(|| memchr::memchr3(b'\n', b'\r', b'\t', bytes)).is_none()
-        {
+        // The standard library's search is optimised even where this crate and `memchr` are not.
+        let has_escapes = bytes.contains(&b'\\');
+        if !has_escapes && !b" \n\r\t".iter().any(|space| bytes.contains(space)) {
             return out.push_str(text);
         }
         let (mut copied, mut at, length) = (0, 0, bytes.len());

@@ -108,17 +108,11 @@ impl Judge<'_> {
     }
 }
 
-/// An output that is safe to compare.
-pub(crate) fn checked(text: &str) -> Result<Raw<'_>, String> {
-    let output = Raw::parse(text).map_err(|error| error.to_string())?;
-    output.check().map(|()| output).map_err(|problem| problem.message)
-}
-
-/// Like [`checked`]. Most outputs are the expected text but for its spaces, which has been checked already.
+/// Like [`Raw::checked`]. Most outputs are the expected text but for its spaces, which has been checked already.
 fn checked_beside<'a>(expectation: &Expectation<'a>, text: &'a str) -> Result<Raw<'a>, String> {
     match expectation.value {
         Tree::Text(expected) if expected.text() == text || expected.compact() == text => Ok(expected),
-        _ => checked(text),
+        _ => Raw::checked(text),
     }
 }
 

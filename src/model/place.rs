@@ -39,6 +39,10 @@ impl<'p> Place<'p> {
         Self(Some(Step { above: self, container, token }))
     }
 
+    pub fn is_root(&self) -> bool {
+        self.0.is_none()
+    }
+
     pub fn pointer(&self) -> String {
         let Some(step) = self.0 else { return String::new() };
         let mut pointer = step.above.pointer();

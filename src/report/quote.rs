@@ -44,7 +44,13 @@ impl Quoter {
         result
     }
 
-    pub fn quote(&mut self, location: &Location) -> Option<Quote> {
+    /// The quote for a place as indented lines, or nothing.
+    #[cfg(feature = "cli")]
+    pub fn lines(&mut self, location: &Location) -> String {
+        self.quote(location).iter().flat_map(Quote::lines).map(|line| format!("    {line}\n")).collect()
+    }
+
+    fn quote(&mut self, location: &Location) -> Option<Quote> {
         if self.path != location.path {
             self.read(&location.path);
         }

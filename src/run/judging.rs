@@ -36,7 +36,7 @@ impl Judging<'_> {
         &self,
         case: Case<'_>,
         mut verdict: Verdict,
-        exchange: Option<(Request<'_>, Answer)>,
+        exchange: Option<(&Request<'_>, Answer)>,
     ) -> Judged {
         let Self { tested, options, .. } = self;
         let outcome = exchange.as_ref().map(|(_, answer)| &answer.outcome);
@@ -79,7 +79,7 @@ impl<'a> Job<'a> for Judging<'a> {
     }
 
     fn conclude(&self, case: &Case<'a>, judge: &Judge<'a>, request: &Request<'a>, answer: Answer) -> Judged {
-        self.result(*case, judge.decide(request, &answer), Some((request.clone(), answer)))
+        self.result(*case, judge.decide(request, &answer), Some((request, answer)))
     }
 
     fn wants_log(&self, (result, _): &Judged) -> bool {

@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 use crate::{
     cases::Case,
     json::Raw,
-    judge::{self, Shortfall, Verdict, errata},
+    judge::{Shortfall, Verdict, errata},
     model::{Answer, Request, Status},
     report::{CaseResult, Quote, Unclaimed},
 };
@@ -25,7 +25,7 @@ pub(crate) fn case_result(
     case: Case<'_>,
     implementation: &str,
     verdict: Verdict,
-    exchange: Option<(Request<'_>, Answer)>,
+    exchange: Option<(&Request<'_>, Answer)>,
     detail: Detail,
 ) -> CaseResult {
     let Verdict { status, reason, differences, unchecked, location, shortfall } = verdict;
@@ -35,7 +35,7 @@ pub(crate) fn case_result(
     let output = answer
         .as_ref()
         .filter(|_| is_wrong)
-        .and_then(|answer| judge::checked(answer.outcome.output().ok()?).ok())
+        .and_then(|answer| Raw::checked(answer.outcome.output().ok()?).ok())
         .map(Raw::to_boxed);
     let seconds = answer.as_ref().and_then(|answer| Some(answer.time?.as_secs_f64()));
     let (notes, stderr, caveats, evidence) = answer
@@ -64,16 +64,22 @@ pub(crate) fn case_result(
         evidence,
         // The place is marked here, and its text filled in where results are delivered one by one.
         quote: location.as_ref().map(|_| Quote::default()),
-        digest: (detail == Detail::Identified).then(|| digest(case)).flatten(),
+        digest: (detail == Detail::Identified).then(|| digest(case)).flatten().map(String::from),
         location: location.or_else(|| described?.location()),
         description: described.and_then(Case::description),
         operation: described.and_then(Case::operation).map(String::from),
-        input: request.filter(|_| is_full).and_then(|request| RawValue::from_string(request.input).ok()),
+        input: request
+            .filter(|_| is_full)
+            .and_then(|request| RawValue::from_string(request.input.clone()).ok()),
         rerun: None,
     }
 }
 
-fn digest(case: Case<'_>) -> Option<String> {
-    let resolved = case.resolve().ok()?;
-    Some(errata::digest(&resolved.request, &resolved.expectation.ok()?))
+/// None if the case cannot be read.
+pub(super) fn digest(case: Case<'_>) -> Option<&str> {
+    let work_out = || {
+        let resolved = case.resolve().ok()?;
+        Some(errata::digest(&resolved.request, &resolved.expectation.ok()?).into())
+    };
+    case.slot.digest.get_or_init(work_out).as_deref()
 }

@@ -12,15 +12,13 @@ use super::{
     Node, Project, REFERENCE,
     config::{self, ImplementationConfig},
     guard::Guard,
+    result::digest,
 };
 use crate::{
     base::{SetupError, TextOr, files, text::did_you_mean},
     cases::Case,
     implementation::{Adapter, Implementation, Launch, Offer, Recorded},
-    judge::{
-        errata,
-        known_failures::{Identity, KnownFailures, Match, Pin},
-    },
+    judge::known_failures::{Identity, KnownFailures, Match, Pin},
     model::endings,
 };
 
@@ -123,11 +121,7 @@ impl ImplementationUnderTest {
                 } else {
                     known_failures.expected_crashes()
                 });
-            // Its own pace follows from its processes.
-            parts.push(Part {
-                most_workers: (jobs == Some(NonZeroUsize::MIN)).then_some(1),
-                ..part(Arc::new(adapter), false)
-            });
+            parts.push(part(Arc::new(adapter), false));
         }
         if name == REFERENCE {
             if !parts.is_empty() {
@@ -256,8 +250,7 @@ fn players(
 
 /// The vector's part of a pin, unless the case cannot be read.
 pub(super) fn pin_of(case: Case<'_>) -> Option<u64> {
-    let resolved = case.resolve().ok()?;
-    Some(Pin::of_vector(&errata::digest(&resolved.request, &resolved.expectation.ok()?)))
+    digest(case).map(Pin::of_vector)
 }
 
 fn known_failures(

@@ -215,9 +215,11 @@ pub(super) fn find<'p>(
 
     let into_file = |(list, entries): (String, Vec<(String, FileError)>)| {
         let label = project.finder.root.label(list.as_ref());
-        let into_case = |(name, error): (String, FileError)| Slot {
-            name: printable(&format!("{label}::{name}")).into_owned(),
-            content: Content::broken(error, Extent::Case),
+        let into_case = |(name, error): (String, FileError)| {
+            Slot::new(
+                printable(&format!("{label}::{name}")).into_owned(),
+                Content::broken(error, Extent::Case),
+            )
         };
         VectorFile {
             slots: entries.into_iter().map(into_case).collect(),

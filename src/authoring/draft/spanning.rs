@@ -221,7 +221,7 @@ fn layout(suite: &Suite<'_>, parts: &Parts<'_>, is_valid: Option<bool>) -> Layou
 fn is_about_spelling(parts: &[(&String, &BTreeMap<String, &SourceFile>)]) -> bool {
     let value = |file: &SourceFile| {
         let text = files::read_text(&file.path).ok()?;
-        Raw::parse(&text).ok().filter(|value| value.check().is_ok()).map(Raw::canonical)
+        Raw::checked(&text).ok().map(Raw::canonical)
     };
     let is_same = |(name, file): &(&String, &&SourceFile)| {
         let mut others = parts[1..].iter().filter_map(|(_, files)| files.get(*name));

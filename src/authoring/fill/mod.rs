@@ -14,10 +14,10 @@ pub(crate) use self::content::Content;
 use self::wanted::{Draft, FieldUsage, Writes};
 use super::CaseError;
 use crate::{
-    base::{parallel, text::excerpt},
+    base::text::excerpt,
     cases::{Case, NoRequest, VectorFile, resolve},
     json::Raw,
-    judge::{self, Signatures, compare},
+    judge::{Signatures, compare},
     model::{Answer, Outcome, Request, Status},
     run::{self, ImplementationUnderTest, Project, ask},
 };
@@ -106,16 +106,12 @@ impl Filler<'_> {
     /// Takes cases through one round.
     fn advance(&self, cases: &[Versions<'_>], progress: &mut [Progress], faults: &mut Vec<CaseError>) {
         let mut open = Vec::new();
-        let mut positions = 0..;
-        parallel::each_in_order(
-            cases,
-            |case| self.question(case),
-            |question| match (positions.next(), question) {
-                (Some(position), Ok(Some(question))) => open.push((position, question)),
-                (_, Err(found)) => faults.extend(found),
-                _ => {}
-            },
-        );
+        for (position, case) in cases.iter().enumerate() {
+            match self.question(case) {
+                Ok(question) => open.extend(question.map(|question| (position, question))),
+                Err(found) => faults.extend(found),
+            }
+        }
 
         let is_new = |(position, question): &&(usize, Question<'_>)| {
             progress[*position].asked.as_ref().is_none_or(|(id, _)| *id != question.id)
@@ -126,13 +122,9 @@ impl Filler<'_> {
             progress[*position].asked = Some((question.id.clone(), answer));
         }
 
-        let mut outcomes = Vec::new();
-        let settle = |(position, question): &(usize, Question<'_>)| {
-            (*position, self.settle(cases[*position].original, question, &progress[*position]))
-        };
-        parallel::each_in_order(&open, settle, |outcome| outcomes.push(outcome));
         progress.iter_mut().for_each(|case| case.has_changed = false);
-        for (position, (writes, fault)) in outcomes {
+        for (position, question) in open {
+            let (writes, fault) = self.settle(cases[position].original, &question, &progress[position]);
             faults.extend(fault.map(|message| CaseError::of_case(cases[position].original, message)));
             if let Some(writes) = writes {
                 progress[position].has_changed = writes != progress[position].writes;
@@ -200,7 +192,7 @@ impl Filler<'_> {
             return (None, None);
         };
         let output = match &answer.outcome {
-            Outcome::Output(text) => judge::checked(text).map_err(|cause| format!("bad output: {cause}")),
+            Outcome::Output(text) => Raw::checked(text).map_err(|cause| format!("bad output: {cause}")),
             Outcome::Unsupported(_) | Outcome::NotOffered(_)
                 if question.has_expectation && progress.writes.is_empty() =>
             {

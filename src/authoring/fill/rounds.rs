@@ -8,6 +8,7 @@ use std::{collections::HashMap, ops::Range};
 use super::{Content, Filler, Progress, Versions, splice, style::Style, unread_members};
 use crate::{
     authoring::CaseError,
+    base::parallel,
     cases::{self, Case, Hashing, Slot, VectorFile},
     json::Document,
 };
@@ -41,8 +42,8 @@ impl Filler<'_> {
     ) -> Result<usize, Faults> {
         let style = Style::of(document);
         let (mut filled, mut copied, mut faults) = (0, 0, Vec::new());
-        for batch in cases.chunks(BATCH) {
-            let outcome = self.rounds(batch, |progress, faults| {
+        let fill_batch = |batch: &[Case<'_>]| {
+            let progress = self.rounds(batch, |progress, faults| {
                 let revised: Vec<_> =
                     batch.iter().zip(&*progress).map(|(case, own)| revised(&style, *case, own)).collect();
                 let versions = batch.iter().zip(&revised).map(|(original, slot)| {
@@ -51,24 +52,21 @@ impl Filler<'_> {
                 });
                 self.advance(&versions.collect::<Vec<_>>(), progress, faults);
                 Ok(())
-            });
-            match outcome {
-                Err(found) => faults.extend(found),
-                Ok(progress) if count_filled(&progress) > 0 && faults.is_empty() => {
-                    let end = batch.last().and_then(|case| range(*case)).map_or(copied, |last| last.end);
-                    let start =
-                        batch.first().and_then(|case| range(*case)).map_or(copied, |first| first.start);
-                    content.push(&document.text()[copied..start]);
-                    content.push(&splice::apply(
-                        &style,
-                        start..end,
-                        progress.iter().flat_map(Progress::splices),
-                    ));
-                    (filled, copied) = (filled + count_filled(&progress), end);
-                }
-                Ok(_) => {}
+            })?;
+            let [first, last] = [batch.first(), batch.last()].map(|case| range(*case?));
+            let part = first.zip(last).map(|(first, last)| first.start..last.end).unwrap_or_default();
+            let text = splice::apply(&style, part.clone(), progress.iter().flat_map(Progress::splices));
+            Ok::<_, Faults>((count_filled(&progress), part, text))
+        };
+        parallel::in_order(cases.chunks(BATCH), parallel::cores(), fill_batch, |outcome| match outcome {
+            Err(found) => faults.extend(found),
+            Ok((count @ 1.., part, text)) if faults.is_empty() => {
+                content.push(&document.text()[copied..part.start]);
+                content.push(&text);
+                (filled, copied) = (filled + count, part.end);
             }
-        }
+            Ok(_) => {}
+        });
         if filled > 0 {
             content.push(&document.text()[copied..]);
         }
@@ -103,12 +101,16 @@ impl Filler<'_> {
             }
             let by_name: HashMap<_, _> =
                 latest.as_ref().unwrap_or(file).cases().map(|case| (case.name(), case)).collect();
-            for (batch, progress) in cases.chunks(BATCH).zip(progress.chunks_mut(BATCH)) {
+            let advance = |(batch, progress): (&[Case<'_>], &mut [Progress])| {
                 let pair = |original: &Case<'_>| by_name.get(original.name()).copied();
                 let versions =
                     batch.iter().map(|original| Versions { original: *original, current: pair(original) });
-                self.advance(&versions.collect::<Vec<_>>(), progress, faults);
-            }
+                let mut faults = Vec::new();
+                self.advance(&versions.collect::<Vec<_>>(), progress, &mut faults);
+                faults
+            };
+            let batches = cases.chunks(BATCH).zip(progress.chunks_mut(BATCH));
+            parallel::in_order(batches, parallel::cores(), advance, |found| faults.extend(found));
             Ok(())
         })?;
         let filled = count_filled(&progress);
@@ -163,10 +165,7 @@ fn range(case: Case<'_>) -> Option<Range<usize>> {
 fn revised<'a>(style: &Style<'_>, case: Case<'a>, progress: &Progress) -> Option<Slot<'a>> {
     let (place, _) = case.place().filter(|_| !progress.writes.is_empty())?;
     let text = splice::apply(style, place.span.range(), progress.splices());
-    Some(Slot {
-        name: case.name().to_owned(),
-        content: cases::Content::Revised(Box::new((place.clone(), text))),
-    })
+    Some(Slot::new(case.name().to_owned(), cases::Content::Revised(Box::new((place.clone(), text)))))
 }
 
 fn count_filled(progress: &[Progress]) -> usize {

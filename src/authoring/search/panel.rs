@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use crate::{
     base::interrupt,
-    judge,
+    json::Raw,
     model::{Answer, Outcome, Request},
     run::{ImplementationUnderTest, ask},
 };
@@ -97,7 +97,7 @@ impl<'a> Panel<'a> {
         }
         for answer in &mut answers {
             if let Outcome::Output(text) = &mut answer.outcome {
-                match judge::checked(text).map(|output| output.text().len()) {
+                match Raw::checked(text).map(|output| output.text().len()) {
                     Ok(length) if length == text.len() => {}
                     Ok(_) => *text = text.trim_ascii().to_owned(),
                     Err(cause) => answer.outcome = Outcome::Error(format!("bad output: {cause}")),

@@ -44,10 +44,6 @@ pub(crate) struct Refusal {
 #[derive(Debug)]
 pub(crate) struct Section {
     /// Which section of its layout this is.
-    #[cfg_attr(
-        not(any(feature = "cli", test)),
-        expect(dead_code, reason = "only `fill` tells sections apart")
-    )]
     pub position: usize,
     /// The path from the root to each case.
     pub cases: Vec<Step>,

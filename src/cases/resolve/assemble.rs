@@ -131,7 +131,7 @@ impl<'a, 's> Assembler<'a, 's> {
             ));
         }
         if !self.scope.document.is_inside(value, self.scope.case) {
-            value.check()?;
+            self.scope.document.check(value)?;
         }
         Ok(value)
     }

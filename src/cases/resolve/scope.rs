@@ -32,8 +32,8 @@ impl<'a> Scope<'a> {
 
     /// Checks the case and returns its own fields. From then on, selectors use them instead of scanning it.
     pub fn checked_fields(&self) -> Resolution<'a, &[Child<'a>]> {
-        let fields = self.case.checked_children()?;
-        Ok(self.fields.get_or_init(|| fields))
+        self.document.check(self.case)?;
+        Ok(self.fields.get_or_init(|| self.document.scan(self.case).collect()))
     }
 
     /// The value of a selector without `*`.
@@ -157,7 +157,7 @@ impl<'a> Scope<'a> {
         } else if let Some(fields) = self.fields.get() {
             Ok(fields.iter().find(|field| field.key.is(token)).map(|field| field.value))
         } else {
-            Ok(parent.get(token))
+            Ok(self.document.scan(parent).find(|field| field.key.is(token)).map(|field| field.value))
         }
     }
 

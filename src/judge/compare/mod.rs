@@ -8,8 +8,8 @@ use serde_json::value::RawValue;
 
 pub(crate) use self::walk::accepts;
 use crate::{
-    json::{self, Child, Kind, Raw, Tree},
-    model::{Comparison, Difference, Expectation, Operation, Request},
+    json::{self, Raw},
+    model::{Difference, Expectation, Operation, Request},
 };
 
 /// How the signatures in an output are compared.
@@ -66,11 +66,7 @@ fn nearest(
     counts: impl Fn(&Difference) -> bool,
 ) -> Vec<Difference> {
     let comparison = &*expectation.comparison;
-    let from = |expected| {
-        let mut found = walk::differences(comparison, expected, actual);
-        found.extend(unexpected_rejections(comparison, expected, actual));
-        found
-    };
+    let from = |expected| walk::differences(comparison, expected, actual);
     let counted = |mut found: Vec<_>| {
         found.retain(&counts);
         found
@@ -88,36 +84,4 @@ fn nearest(
         }
     }
     nearest
-}
-
-/// A subset ignores members that are not expected, but an output that rejects is not one that accepts.
-fn unexpected_rejections(comparison: &Comparison, expected: &Tree<'_>, actual: Raw<'_>) -> Vec<Difference> {
-    let is_as_expected = matches!(expected, Tree::Text(text) if *text == actual);
-    if is_as_expected || comparison.rejections.is_empty() || actual.kind() != Kind::Object {
-        return Vec::new();
-    }
-    let rejects = |member: &Child<'_>| {
-        // Serialisers of fixed structs write these for a member that is not in use.
-        let is_unused = || {
-            matches!(member.value.text(), "null" | "false")
-                || (member.value.kind() == Kind::Array && !member.value.has_children())
-        };
-        comparison.rejections.iter().any(|name| member.key.is(name)) && !is_unused()
-    };
-    let mut found: Vec<_> = actual.children().filter(rejects).collect();
-    if !found.is_empty() {
-        let expected = expected.compact();
-        let expected = Raw::trusted(&expected);
-        // Where a rejection is expected, more of them only describe it.
-        let is_negative =
-            expected.kind() != Kind::Object || expected.children().any(|member| rejects(&member));
-        found.retain(|member| !is_negative && expected.get(&member.key.token()).is_none());
-    }
-    let difference = |member: Child<'_>| Difference {
-        pointer: json::below("", &member.key.token()),
-        expected: None,
-        actual: Some(member.value.to_boxed()),
-        rule: None,
-    };
-    found.into_iter().map(difference).collect()
 }

@@ -58,7 +58,7 @@ pub(super) fn read<'r>(rules: &[&'r Rule], value: Raw<'_>) -> Option<Reading<'r>
 
 /// The value that a string holds as JSON, if it is safe to compare.
 pub(super) fn json_in(text: &str) -> Option<Raw<'_>> {
-    Raw::parse(text).ok().filter(|value| value.check().is_ok())
+    Raw::checked(text).ok()
 }
 
 /// A number under `double` or `tolerance`. One too large for a double is left to be compared exactly.

@@ -135,11 +135,29 @@ impl Walk<'_> {
             let value = position.and_then(|position| unmatched[position].1.take());
             self.child(&place.below(container, Token::Name(&name)), Some(&member), value);
         }
-        if strictness == Strictness::Exact {
-            for (name, value) in unmatched.into_iter().filter(|(_, value)| value.is_some()) {
-                self.child(&place.below(container, Token::Name(&name)), None, value);
+        for (name, value) in unmatched {
+            let Some(value) = value else { continue };
+            if strictness == Strictness::Exact
+                || (place.is_root() && self.rejects(&name, value) && !self.expects_rejection(container))
+            {
+                self.child(&place.below(container, Token::Name(&name)), None, Some(value));
             }
         }
+    }
+
+    /// A subset ignores members that are not expected, but an output that rejects is not one that accepts.
+    fn rejects(&self, name: &str, value: Raw<'_>) -> bool {
+        // Serialisers of fixed structs write these for a member that is not in use.
+        let is_unused = matches!(value.text(), "null" | "false")
+            || (value.kind() == Kind::Array && !value.has_children());
+        !is_unused && self.comparison.rejections.iter().any(|rejection| rejection == name)
+    }
+
+    /// Where a rejection is expected, more of them only describe it.
+    fn expects_rejection(&self, expected: &Tree<'_>) -> bool {
+        Raw::trusted(&expected.compact())
+            .children()
+            .any(|member| self.rejects(&member.key.token(), member.value))
     }
 
     fn child(&mut self, place: &Place<'_>, expected: Option<&Tree<'_>>, actual: Option<Raw<'_>>) {

@@ -1,0 +1,35 @@
+//! Errors on standard error.
+
+use std::io::Write;
+
+use indexmap::IndexMap;
+
+use crate::{
+    authoring::CaseError,
+    base::text::printable,
+    report::{Quoter, render::BAD},
+};
+
+/// Different faults that are shown. `vecrun lint` lists all.
+const MOST_FAULTS: usize = 50;
+
+pub(super) fn complain(message: &str) {
+    let lines: Vec<_> = message.lines().map(printable).collect();
+    writeln!(anstream::stderr(), "{BAD}error{BAD:#}: {}", lines.join("\n")).ok();
+}
+
+/// Writes each different fault once, with its line. A layout that is wrong for one case is wrong for thousands.
+pub(super) fn complain_of(faults: &[CaseError]) {
+    let mut by_message = IndexMap::new();
+    for fault in faults {
+        by_message.entry((&fault.location.path, &fault.message)).or_insert((fault, 0)).1 += 1;
+    }
+    let mut quoter = Quoter::default();
+    for (fault, count) in by_message.values().take(MOST_FAULTS) {
+        let count = if *count > 1 { format!(" (in {count} cases)") } else { String::new() };
+        complain(&format!("{fault}{count}\n{}", quoter.lines(&fault.location)));
+    }
+    if let Some(more @ 1..) = by_message.len().checked_sub(MOST_FAULTS) {
+        complain(&format!("and {more} more"));
+    }
+}

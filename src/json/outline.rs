@@ -1,0 +1,129 @@
+//! What one pass over a file's JSON learns, so that its cases need not be gone through again.
+
+use super::syntax::Scanner;
+use crate::base::{limits, parallel};
+
+/// The least part of a text that is worth a thread.
+const PART_BYTES: usize = 256 << 10;
+
+#[derive(Debug, Default)]
+pub(super) struct Outline {
+    /// Where the larger arrays and objects near the root begin and end, in file order.
+    containers: Vec<(u32, u32)>,
+    /// Whether the text surely has no duplicate key and no deep nesting. If not, each case is checked itself.
+    pub is_sound: bool,
+}
+
+impl Outline {
+    /// None unless the text is one JSON value, with space around it or not.
+    pub fn of(text: &str) -> Option<Self> {
+        let cores = parallel::cores();
+        Self::in_parts(text, if cores > 1 { PART_BYTES.max(text.len() / (8 * cores)) } else { usize::MAX })
+    }
+
+    /// Nothing can run until a file is read, so its parts are scanned side by side, each from whatever looks
+    /// like the start of an object. A last pass from the root skips what they found, where it comes to it. A
+    /// wrong guess, such as a bracket inside a string, is never come to.
+    fn in_parts(text: &str, part_bytes: usize) -> Option<Self> {
+        let (mut found, mut is_sound) = (Vec::new(), true);
+        let starts: Vec<_> = (0..text.len()).step_by(part_bytes).collect();
+        let scan_part = |&start: &usize| {
+            let part = &text[..text.floor_char_boundary(start.saturating_add(part_bytes))];
+            let (mut scanner, mut at) = (Self::scanner(part, &[]), start);
+            while let Some(skipped) = part.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'{', rest)) {
+                let (Ok(end) | Err(end)) = scanner.value(at + skipped);
+                at = end.max(at + skipped + 1);
+            }
+            scanner.containers.retain(|(start, end)| start < end);
+            (scanner.containers, scanner.flaw.is_none())
+        };
+        if starts.len() > 1 {
+            parallel::in_order(&starts, parallel::cores(), scan_part, |(containers, is_part_sound)| {
+                found.extend(containers);
+                is_sound &= is_part_sound;
+            });
+        }
+        let mut scanner = Self::scanner(text, &found);
+        scanner
+            .is_whole()
+            .then(|| Self { is_sound: is_sound && scanner.flaw.is_none(), containers: scanner.containers })
+    }
+
+    /// A part's depth adds to that at which the last pass skips it, so each may have only half the limit.
+    fn scanner<'a>(text: &'a str, known: &'a [(u32, u32)]) -> Scanner<'a> {
+        Scanner::new(text, limits::NESTING / 2).outlining(known)
+    }
+
+    /// The offset after the container that opens at `start`, if that is known.
+    pub fn end(&self, start: usize) -> Option<usize> {
+        let (containers, mut low, mut high) = (&self.containers[..], 0, self.containers.len());
+        while low < high {
+            let middle = (low + high) / 2;
+            match containers[middle] {
+                (found, end) if found as usize == start => return Some(end as usize),
+                (found, _) if (found as usize) < start => low = middle + 1,
+                _ => high = middle,
+            }
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+    use serde_json::value::RawValue;
+
+    use super::Outline;
+    use crate::json::{Raw, scan::end_of_value};
+
+    /// Its strings look like JSON, and some of its names come twice.
+    fn value(depth: usize, rng: &mut Rng) -> String {
+        let children = |rng: &mut Rng, name: &dyn Fn(&mut Rng) -> String| {
+            let child = |_| name(rng) + &value(depth - 1, rng);
+            Vec::from_iter((0..4).map(child)).join(", ")
+        };
+        match rng.u8(..if depth == 0 { 2 } else { 8 }) {
+            0 => rng.u32(..).to_string(),
+            1 => format!(
+                r#""é{}{}""#,
+                ["{", "}", "{}", r#"{\"a\":"#][rng.usize(..4)],
+                " ".repeat(rng.usize(..40))
+            ),
+            2..5 => format!("[{}]", children(rng, &|_| String::new())),
+            _ => format!("{{{}}}", children(rng, &|rng| format!(r#""{{{}":"#, rng.u8(..)))),
+        }
+    }
+
+    #[test]
+    fn scanning_in_parts_changes_nothing() {
+        let rng = &mut Rng::with_seed(1);
+        let (mut broken, mut flawed, mut ends) = (0, 0, 0);
+        for _ in 0..400 {
+            let mut text = value(4, rng);
+            if rng.u8(..3) == 0 {
+                text.remove(text.floor_char_boundary(rng.usize(..text.len())));
+            }
+            let outline = Outline::in_parts(&text, rng.usize(1..1500));
+            assert_eq!(outline.is_some(), serde_json::from_str::<&RawValue>(&text).is_ok(), "{text}");
+            broken += usize::from(outline.is_none());
+            let Some(outline) = outline else { continue };
+            assert_eq!(outline.is_sound, Raw::trusted(text.trim_ascii()).check().is_ok(), "{text}");
+            flawed += usize::from(!outline.is_sound);
+            for (start, _) in &outline.containers {
+                assert_eq!(
+                    outline.end(*start as usize),
+                    Some(end_of_value(text.as_bytes(), *start as usize))
+                );
+                ends += 1;
+            }
+        }
+        assert!(broken > 10 && flawed > 10 && ends > 1000, "{broken} {flawed} {ends}");
+    }
+
+    #[test]
+    fn nesting_past_the_limit_is_noticed_wherever_the_parts_meet() {
+        let text = format!("{}0{}", r#"{"a":"#.repeat(101), "}".repeat(101));
+        assert!((1..text.len()).all(|part| !Outline::in_parts(&text, part).unwrap().is_sound));
+    }
+}
