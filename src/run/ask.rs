@@ -3,7 +3,10 @@
 use std::{
     collections::BTreeMap,
     iter,
-    sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    sync::{
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+        mpsc::{self, Receiver, Sender},
+    },
     time::{Duration, Instant},
 };
 
@@ -60,6 +63,18 @@ pub(super) struct Drive<'s> {
     pub stop: Option<&'s AtomicBool>,
 }
 
+/// A batch's place in line. The next may ask once this is dropped.
+struct Turn {
+    before: Option<Receiver<()>>,
+    _end: Option<Sender<()>>,
+}
+
+impl Turn {
+    fn wait(&self) {
+        self.before.iter().flatten().for_each(drop);
+    }
+}
+
 /// Delivers one result for each item, in order.
 pub(super) fn each<'a, J: Job<'a>>(
     tested: &ImplementationUnderTest,
@@ -73,20 +88,28 @@ pub(super) fn each<'a, J: Job<'a>>(
         let (route, length) = next_route(tested, items.iter().map(|item| job.operation(item)));
         let pace = route.map_or(Pace { workers: 1, batch: 64 }, |route| route.implementation.pace());
         let limits = [drive.most_workers, route.and_then(|route| route.most_workers)];
-        let workers = limits.into_iter().flatten().fold(pace.workers.min(length), usize::min);
+        // Where one call at a time is allowed, a second worker prepares the next batch and waits its turn.
+        let takes_turns = pace.workers <= 1 && pace.batch > 1;
+        let workers = if takes_turns && length > FIRST_BATCH { 2 } else { pace.workers.min(length) };
+        let workers = limits.into_iter().flatten().fold(workers, usize::min);
+        let mut turn = None;
         let size = AtomicUsize::new(if drive.stop.is_some() { 1 } else { FIRST_BATCH });
         let mut rest;
         (rest, items) = items.split_at(length);
         let batches = iter::from_fn(|| {
-            // Ever smaller shares let many workers finish together.
-            let share = if workers > 2 { rest.len().div_ceil(4 * workers) } else { rest.len() };
+            // Ever smaller shares let the workers finish together.
+            let share =
+                if workers > 1 && !takes_turns { rest.len().div_ceil(4 * workers) } else { rest.len() };
             let length = size.load(Relaxed).min(pace.batch).max(1).min(share);
-            rest.split_off(..length)
-                .filter(|_| length > 0 && !drive.stop.is_some_and(|stop| stop.load(Relaxed)))
+            let batch = rest
+                .split_off(..length)
+                .filter(|_| length > 0 && !drive.stop.is_some_and(|stop| stop.load(Relaxed)))?;
+            let (end, next) = takes_turns.then(mpsc::channel).unzip();
+            Some((batch, Turn { before: std::mem::replace(&mut turn, next), _end: end }))
         });
-        let work = |batch: &[J::Item]| {
+        let work = |(batch, turn): (&[J::Item], Turn)| {
             let started = Instant::now();
-            let (results, output) = run_batch(job, route, batch, is_lone);
+            let (results, output) = run_batch(job, route, batch, is_lone, &turn);
             let quick = match drive.stop {
                 None => usize::MAX,
                 Some(_) if started.elapsed() > SHORT_BATCH => batch.len() / 2,
@@ -95,8 +118,6 @@ pub(super) fn each<'a, J: Job<'a>>(
             size.store(quick.min(OUTPUT_BYTES / output.div_ceil(batch.len()).max(1)), Relaxed);
             results
         };
-        // A thread is not worth it for one batch.
-        let workers = if workers <= 2 && length <= pace.batch.min(FIRST_BATCH) { 1 } else { workers };
         parallel::in_order(batches, workers, work, |results| results.into_iter().for_each(&mut deliver));
     }
 }
@@ -122,6 +143,7 @@ fn run_batch<'a, J: Job<'a>>(
     route: Option<Route<'_>>,
     batch: &[J::Item],
     is_lone: bool,
+    turn: &Turn,
 ) -> (Vec<J::Result>, usize) {
     let (mut results, mut output_bytes) = (Vec::with_capacity(batch.len()), 0);
     while results.len() < batch.len() {
@@ -145,6 +167,7 @@ fn run_batch<'a, J: Job<'a>>(
             let (position, kept) = &waiting[asked];
             (*position, job.conclude(&batch[*position], kept, &requests[asked], answer))
         };
+        turn.wait();
         let (mut wrong, mut latest) = (BTreeMap::new(), Instant::now());
         answer_each(route, &requests, &names, &mut |asked, mut answer| {
             answer.time.get_or_insert_with(|| {

@@ -132,9 +132,8 @@ impl Implementation for Adapter {
         sessions.iter_mut().map(|session| session.finish(&self.launch)).fold(Ok(()), Result::and)
     }
 
-    /// The extra worker prepares a batch while the processes answer those of the others.
     fn pace(&self) -> Pace {
-        Pace { workers: self.processes + 1, batch: 1024 }
+        Pace { workers: self.processes, batch: 1024 }
     }
 }
 
