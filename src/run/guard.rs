@@ -30,19 +30,25 @@ pub(super) struct Guard {
     idle: Mutex<Vec<Caller>>,
     started: AtomicUsize,
     abandoned: AtomicUsize,
-    last_words: std::sync::OnceLock<Option<Arc<LastWords>>>,
 }
 
 /// A thread that makes the calls.
 struct Caller {
-    number: usize,
+    name: String,
     batches: Sender<Arc<Batch>>,
     done: Receiver<()>,
+    last_words: Option<Arc<LastWords>>,
+}
+
+impl Drop for Caller {
+    fn drop(&mut self) {
+        self.last_words.iter().for_each(|last_words| last_words.withdraw());
+    }
 }
 
 struct Batch {
-    /// Each with the name of its case.
-    requests: Vec<(Request<'static>, String)>,
+    /// Each with the offset of its last words.
+    requests: Vec<(Request<'static>, usize)>,
     /// The answers so far. None once nobody waits for more.
     answers: Mutex<Option<Vec<Answer>>>,
 }
@@ -55,14 +61,7 @@ impl Batch {
 
 impl Guard {
     pub fn new(implementation: Arc<dyn Implementation>, timeout: Duration) -> Self {
-        Self {
-            implementation,
-            timeout,
-            idle: Mutex::default(),
-            started: 0.into(),
-            abandoned: 0.into(),
-            last_words: Default::default(),
-        }
+        Self { implementation, timeout, idle: Mutex::default(), started: 0.into(), abandoned: 0.into() }
     }
 
     /// One answer for each request. `names` are for the message if the process dies, and go nowhere else.
@@ -84,16 +83,20 @@ impl Guard {
 
     /// The answers up to and with the first that does not come.
     fn until_hang(&self, requests: &[Request<'_>], names: &[&str]) -> Vec<Answer> {
+        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let caller = idle.unwrap_or_else(|| self.start());
+        let mut lines = String::new();
         let own = |(request, name): (&Request<'_>, &&str)| {
+            let offset = lines.len();
+            lines.extend(["error: the process died while thread '", &caller.name, "' ran ", name, "\n"]);
             (
                 Request { operation: request.operation.to_string().into(), input: request.input.clone() },
-                (*name).to_owned(),
+                offset,
             )
         };
         let answers = Mutex::new(Some(Vec::with_capacity(requests.len())));
         let batch = Arc::new(Batch { requests: requests.iter().zip(names).map(own).collect(), answers });
-        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let caller = idle.unwrap_or_else(|| self.start());
+        caller.last_words.iter().for_each(|last_words| last_words.offer(&lines));
         caller.batches.send(Arc::clone(&batch)).ok();
         let (mut seen, mut since) = (0, Instant::now());
         let outcome = loop {
@@ -121,9 +124,6 @@ impl Guard {
             }
         };
         let mut answers = batch.answers().take().unwrap_or_default();
-        if let Some(Some(last_words)) = self.last_words.get() {
-            last_words.set(caller.number, "");
-        }
         answers.push(Answer { time: Some(since.elapsed()), ..outcome.into() });
         answers.truncate(requests.len());
         answers
@@ -133,14 +133,14 @@ impl Guard {
         let number = self.started.fetch_add(1, Ordering::Relaxed);
         let ((batches, work), (finished, done)) = (mpsc::channel::<Arc<Batch>>(), mpsc::channel());
         let implementation = Arc::clone(&self.implementation);
-        let last_words = self.last_words.get_or_init(|| LastWords::start().map(Arc::new)).clone();
-        let name = format!("evaluator-{number}");
-        let thread = thread::Builder::new().name(name.clone()).stack_size(STACK_BYTES);
+        let (name, last_words) = (format!("evaluator-{number}"), LastWords::start().map(Arc::new));
+        let (thread, own_words) =
+            (thread::Builder::new().name(name.clone()).stack_size(STACK_BYTES), last_words.clone());
         let call = move || {
-            let note = |text: &str| last_words.iter().for_each(|last_words| last_words.set(number, text));
+            let choose = |offset| own_words.iter().for_each(|last_words| last_words.choose(offset));
             for batch in work {
-                for (request, case) in &batch.requests {
-                    note(&format!("error: the process died while thread '{name}' ran {case}"));
+                for (request, offset) in &batch.requests {
+                    choose(Some(*offset));
                     let (mut answer, started) = (None, Instant::now());
                     implementation.answer_each(std::slice::from_ref(request), &mut |_, given| {
                         answer = Some(Answer { time: Some(started.elapsed()), ..given })
@@ -148,12 +148,12 @@ impl Guard {
                     let Some(answers) = &mut *batch.answers() else { return };
                     answers.push(answer.unwrap_or_else(|| Outcome::Crash("no answer".into()).into()));
                 }
-                note("");
+                choose(None);
                 finished.send(()).ok();
             }
         };
         // If there is no thread, the caller finds it gone.
         thread.spawn(call).ok();
-        Caller { number, batches, done }
+        Caller { name, batches, done, last_words }
     }
 }

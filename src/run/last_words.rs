@@ -1,23 +1,28 @@
-//! Lines that are printed only if this process dies.
+//! A line that is printed only if this process dies.
 //!
-//! A stack overflow or an abort leaves no chance to run code. So the lines are kept in a nameless file,
-//! which a shell prints when the pipe from this process closes.
+//! A stack overflow or an abort leaves no chance to run code. So the lines are kept in a nameless file, and a
+//! shell prints the one at the file's offset when the pipe from this process closes. Choosing a line is then a
+//! seek, which costs far less than a write.
 
-use std::{fs::File, process::Child};
+use std::{
+    fs::File,
+    io::{Seek, SeekFrom, Write},
+    process::Child,
+    sync::{Mutex, PoisonError},
+};
 
-/// The room for each line. A longer one is cut.
-#[cfg(unix)]
-const LINE_BYTES: usize = 512;
+/// An offset at which there is nothing to print.
+const SILENCE: u64 = 1 << 30;
 
 #[cfg_attr(not(unix), expect(dead_code, reason = "it is made only on Unix"))]
 pub(super) struct LastWords {
     file: File,
-    shell: Child,
+    shell: Mutex<Child>,
 }
 
-#[cfg(unix)]
 impl LastWords {
     /// None if it cannot be set up, or is not needed: nextest names the one case of a process itself.
+    #[cfg(unix)]
     pub fn start() -> Option<Self> {
         use std::{
             env, fs,
@@ -34,34 +39,32 @@ impl LastWords {
         fs::remove_file(&path).ok();
         let mut shell = Command::new("/bin/sh");
         shell
-            .args(["-c", r#"read -r _; exec tr -d '\000' <&1 >&2"#])
+            .args(["-c", r#"read -r _; read -r line <&1 && printf '%s\n' "$line" >&2"#])
             .stdin(Stdio::piped())
             .stdout(file.try_clone().ok()?);
-        Some(Self { file, shell: shell.process_group(0).spawn().ok()? })
+        Some(Self { file, shell: shell.process_group(0).spawn().ok()?.into() })
     }
 
-    /// Replaces line `number`. An empty text removes it.
-    pub fn set(&self, number: usize, text: &str) {
-        let mut line = [0; LINE_BYTES];
-        let length = text.floor_char_boundary(LINE_BYTES - 1);
-        line[..length].copy_from_slice(&text.as_bytes()[..length]);
-        line[length] = if length > 0 { b'\n' } else { 0 };
-        std::os::unix::fs::FileExt::write_all_at(&self.file, &line, (number * LINE_BYTES) as u64).ok();
-    }
-}
-
-#[cfg(not(unix))]
-impl LastWords {
+    #[cfg(not(unix))]
     pub fn start() -> Option<Self> {
         None
     }
 
-    pub fn set(&self, _: usize, _: &str) {}
-}
+    /// Replaces the lines to choose from.
+    pub fn offer(&self, lines: &str) {
+        self.choose(Some(0));
+        (&self.file).write_all(lines.as_bytes()).ok();
+    }
 
-impl Drop for LastWords {
-    fn drop(&mut self) {
-        self.shell.kill().ok();
-        self.shell.wait().ok();
+    /// Chooses the line at an offset of those on offer, or none.
+    pub fn choose(&self, offset: Option<usize>) {
+        (&self.file).seek(SeekFrom::Start(offset.map_or(SILENCE, |offset| offset as u64))).ok();
+    }
+
+    /// Nothing is printed after this.
+    pub fn withdraw(&self) {
+        let mut shell = self.shell.lock().unwrap_or_else(PoisonError::into_inner);
+        shell.kill().ok();
+        shell.wait().ok();
     }
 }
