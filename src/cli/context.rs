@@ -2,7 +2,11 @@
 
 use std::path::Path;
 
-use super::{Failure, arguments::ProjectArguments, terminal::Terminal};
+use super::{
+    Failure,
+    arguments::{ProjectArguments, from_here, option},
+    terminal::Terminal,
+};
 use crate::{
     base::interrupt,
     cases::Hashing,
@@ -20,27 +24,34 @@ impl Context {
     /// Reads `config`, or else the nearest `runner.toml`.
     pub fn open(&self, config: Option<&Path>) -> Result<OpenProject, Failure> {
         let arguments = ProjectArguments { config: config.map(Path::to_owned), exclude: Vec::new() };
-        arguments.open(self).map(OpenProject)
+        let project = arguments.open(self)?;
+        let config = config.map(|path| option("config", &from_here(path, &project)));
+        Ok(OpenProject { project, program: self.program, config })
     }
 }
 
 /// A project whose `runner.toml` has been read.
-pub struct OpenProject(Project);
+pub struct OpenProject {
+    project: Project,
+    program: &'static str,
+    /// The option that named the file, if one did.
+    config: Option<String>,
+}
 
 impl OpenProject {
     /// The names of the implementations in `runner.toml`.
     pub fn implementations(&self) -> impl Iterator<Item = &str> {
-        self.0.config.implementations.keys().map(String::as_str)
+        self.project.config.implementations.keys().map(String::as_str)
     }
 
     /// What `runner.toml` says of this implementation, if it is a live node.
     pub fn node<'a>(&'a self, name: &'a str) -> Option<Node<'a>> {
-        run::node(&self.0, name, self.0.config.implementations.get(name)?)
+        run::node(&self.project, name, self.project.config.implementations.get(name)?)
     }
 
     /// Fails unless the implementation exists and is well configured.
     pub fn check(&self, name: &str) -> Result<(), Failure> {
-        Ok(ImplementationUnderTest::named(&self.0, name).map(drop)?)
+        Ok(ImplementationUnderTest::named(&self.project, name).map(drop)?)
     }
 
     /// Runs the vectors embedded in `suite` whose names `selects` takes, and prints the text report.
@@ -52,9 +63,9 @@ impl OpenProject {
         implementation: &str,
         selects: impl Fn(&str) -> bool + Sync,
     ) -> Result<Vec<CaseResult>, Failure> {
-        self.0.keep_only_suites()?;
-        let tested = ImplementationUnderTest::named(&self.0, implementation)?;
-        let plan = self.0.load(&[format!("suite:{suite}").into()], Hashing::Skip);
+        self.project.keep_only_suites()?;
+        let tested = ImplementationUnderTest::named(&self.project, implementation)?;
+        let plan = self.project.load(&[format!("suite:{suite}").into()], Hashing::Skip);
         let count = plan.cases().filter(|case| selects(case.name())).count();
         let mut report = Report::new(&plan, vec![tested.name.clone()]);
         let mut terminal = Terminal::new(count).with_text(&report, true);
@@ -62,9 +73,16 @@ impl OpenProject {
         let options = Options {
             selects: &|_, case| selects(case.name()),
             allows_skips: true,
+            rerun: &|tested, case| {
+                let choices = [option("impl", &tested.name), option("filter", case.name())];
+                let options: Vec<_> = self.config.iter().cloned().chain(choices).collect();
+                Some(format!("{} run suite:{suite} {}", self.program, options.join(" ")))
+            },
             ..Options::all(Detail::Brief)
         };
-        Run::new(&self.0, &plan, [&tested]).execute(&options, |result| {
+        Run::new(&self.project, &plan, [&tested]).execute(&options, |result| {
+            // The user has no file to look the place up in.
+            let result = CaseResult { location: None, quote: None, ..result };
             terminal.add(&result);
             report.add(result);
         });

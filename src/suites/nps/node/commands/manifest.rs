@@ -38,13 +38,15 @@ pub(super) struct Families {
 }
 
 impl Families {
-    /// Writes the assessment, and the verdict on these families if there are any.
+    /// Writes the assessment, or if there are families, only what bears on them.
     pub fn conclude(&self, assessment: &Assessment, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "{assessment}")?;
-        match (self.names(), self.status(assessment) == ExitCode::SUCCESS) {
-            (None, _) => Ok(()),
-            (Some(names), true) => writeln!(out, "certified for {names} alone"),
-            (Some(names), false) => writeln!(out, "not certified for {names}"),
+        let Some(names) = self.names() else { return writeln!(out, "{assessment}") };
+        let objections = assessment.objections(&self.only);
+        objections.iter().try_for_each(|objection| writeln!(out, "{objection}"))?;
+        if objections.is_empty() {
+            writeln!(out, "certified for {names} alone")
+        } else {
+            writeln!(out, "not certified for {names}")
         }
     }
 
