@@ -6,7 +6,7 @@ use std::{
     net::{Ipv4Addr, TcpListener},
     num::NonZeroU16,
     thread,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use schemars::JsonSchema;
@@ -75,6 +75,7 @@ pub(in crate::live) struct Pace {
     pace: Value,
     per_second: NonZeroU16,
     /// Responses of each round, whose times are summed up in the variable `timings`.
+    #[serde(default)]
     timed: Vec<String>,
     steps: Vec<Step>,
 }
@@ -91,7 +92,7 @@ impl Transport for Pace {
         let mut due = Instant::now();
         for item in items {
             thread::sleep(due.saturating_duration_since(Instant::now()));
-            due += Duration::from_secs(1) / u32::from(self.per_second.get());
+            due += play.player.scaled(1000) / u32::from(self.per_second.get());
             let round = round(name, &item);
             play.scope.set(name, item);
             play.nested(&self.steps).map_err(|stop| stop.within(round))?;
