@@ -7,19 +7,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+SETS = ("faults", "held-out", "variations")
 
 
 @dataclass(frozen=True)
 class Change:
-    """An entry of faults.toml or variations.toml."""
+    """An entry of the file that `set` names."""
 
     name: str
     role: str
     does: str
     module: str
     edits: list[list[str]]
+    set: str
     cases: list[str] | None = None
-    set: str | None = None
 
     @property
     def profile(self) -> str:
@@ -42,15 +43,19 @@ class Change:
         return text
 
 
-def load(kind: str) -> list[Change]:
-    """Every `fault`, or every `variation`."""
-    with (HERE / f"{kind}s.toml").open("rb") as file:
-        return [Change(**entry) for entry in tomllib.load(file)[kind]]
+def load() -> list[Change]:
+    """The faults and variations of every set."""
+    changes = []
+    for name in SETS:
+        with (HERE / f"{name}.toml").open("rb") as file:
+            [entries] = tomllib.load(file).values()
+        changes += [Change(**entry, set=name) for entry in entries]
+    return changes
 
 
 def switch_on(name: str) -> None:
     """Loads the edited module in place of the real one. Call it before a role is imported."""
-    change = {each.name: each for each in load("fault") + load("variation")}[name]
+    change = {each.name: each for each in load()}[name]
     spec = importlib.util.spec_from_file_location(f"second_node.{change.module}", change.path)
     if spec is None:
         raise FileNotFoundError(change.path)

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from changes import HERE, Change, load
+from changes import HERE, SETS, Change, load
 
 CASES_OF_ROLE = {
     "host": ["TC-N1-"],
@@ -80,7 +80,7 @@ class Player:
             unmet = self.failures(change.name, cases_of(change))
         except BrokenRunError as error:
             return "broken", str(error)
-        if change.set:
+        if change.set != "variations":
             return ("caught", unmet[0]) if unmet else ("survived", change.does)
         return ("refused", "\n    ".join([change.does, *unmet])) if unmet else ("accepted", "")
 
@@ -96,25 +96,20 @@ def main() -> int:
         description=__doc__, epilog="Selections add up. With none, all is played."
     )
     parser.add_argument("vecrun", type=Path, help="the binary")
-    parser.add_argument("--set", choices=["a", "b"], help="select the faults of this set")
+    parser.add_argument("--set", choices=SETS, nargs="+", default=[], help="select these files")
     parser.add_argument(
         "--only", nargs="+", default=[], metavar="NAME", help="select these faults or variations"
     )
-    parser.add_argument("--variations", action="store_true", help="select the variations")
     parser.add_argument("--profile", choices=["l1", "l2"], default="l2", help="the suite (default: l2)")
     parser.add_argument("--scenarios", type=Path, help="their folder (default: vectors/node-PROFILE)")
     parser.add_argument("--jobs", type=int, default=3, help="how many runs at once (default: 3)")
     options = parser.parse_args()
 
-    changes = [each for each in load("fault") + load("variation") if each.profile == options.profile]
+    changes = [each for each in load() if each.profile == options.profile]
     if unknown := set(options.only) - {each.name for each in changes}:
         parser.error(f"no such fault or variation in {options.profile}: {', '.join(sorted(unknown))}")
-    if options.set or options.only or options.variations:
-        changes = [
-            each
-            for each in changes
-            if each.name in options.only or (each.set == options.set if each.set else options.variations)
-        ]
+    if options.set or options.only:
+        changes = [each for each in changes if each.name in options.only or each.set in options.set]
 
     # A failure shows a fault only if the same cases pass without it.
     scenarios = options.scenarios or HERE.parents[1] / f"vectors/node-{options.profile}"
@@ -130,7 +125,7 @@ def main() -> int:
     counts: dict[str, Counter[str]] = {}
     with ThreadPoolExecutor(options.jobs) as pool:
         for change, (verdict, detail) in zip(changes, pool.map(player.judge, changes), strict=True):
-            counts.setdefault(f"set {change.set}" if change.set else "variations", Counter())[verdict] += 1
+            counts.setdefault(change.set, Counter())[verdict] += 1
             print(f"{verdict:8} {change.name}" + (f": {detail}" if detail else ""), flush=True)
     for group, count in sorted(counts.items()):
         print(f"{group}: " + ", ".join(f"{number} {verdict}" for verdict, number in sorted(count.items())))
