@@ -12,7 +12,11 @@ use std::{
 };
 
 pub(crate) use self::{builder::Builder, text::Text};
-use super::{Child, Key, Kind, Problem, Raw, outline::Outline};
+use super::{
+    Child, Key, Kind, Problem, Raw, Tree,
+    outline::Outline,
+    syntax::{mix, mix_name},
+};
 use crate::base::{FileError, Location};
 
 /// Arrays and objects longer than this are indexed, so that many look-ups do not each scan them.
@@ -154,11 +158,25 @@ impl Document {
         if self.outline.is_sound && self.find(value).is_some() { Ok(()) } else { value.check() }
     }
 
+    /// Like [`Raw::shape`], for a value that is made of this document's.
+    pub fn shape(&self, value: &Tree<'_>) -> u64 {
+        match value {
+            Tree::Text(text) | Tree::AnyOf(text) => {
+                let known = self.find(*text).and_then(|span| self.outline.at(span.range().start));
+                known.map_or_else(|| text.shape(), |known| mix(0, known.shape))
+            }
+            Tree::Array(items) => items.iter().fold(1, |shape, item| mix(mix(shape, 0), self.shape(item))),
+            Tree::Object(members) => members
+                .iter()
+                .fold(2, |shape, (name, member)| mix(mix_name(shape, name.as_bytes()), self.shape(member))),
+        }
+    }
+
     /// The children of a value. A large one is scanned only once.
     pub fn children<'a>(&'a self, parent: Raw<'a>) -> Vec<Child<'a>> {
         match self.index(parent, None) {
             Some(index) => (0..index.children.len()).map(|position| self.indexed(&index, position)).collect(),
-            None => parent.children().collect(),
+            None => self.scan(parent).collect(),
         }
     }
 
@@ -173,7 +191,7 @@ impl Document {
     /// The children of a value, without going through those whose ends are known.
     pub fn scan<'a>(&'a self, parent: Raw<'a>) -> impl Iterator<Item = Child<'a>> {
         let base = self.find(parent).map(|span| span.range().start);
-        parent.split(move |start| Some(self.outline.end(base? + start)? - base?))
+        parent.split(move |start| Some(self.outline.at(base? + start)?.end as usize - base?))
     }
 
     /// The member or item with this name or position. A name that is there twice is a problem.
@@ -186,7 +204,7 @@ impl Document {
                 (position.map(|position| self.indexed(index, position)), None)
             }
             (Some(index), _) => self.first_two(index, token),
-            (None, _) => first_two(parent.children().filter(|child| child.key.is(token))),
+            (None, _) => first_two(self.scan(parent).filter(|child| child.key.is(token))),
         };
         second
             .map_or(Ok(first.map(|child| child.value)), |second| Err(Problem::duplicate_key(second.start())))

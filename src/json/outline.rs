@@ -1,6 +1,6 @@
 //! What one pass over a file's JSON learns, so that its cases need not be gone through again.
 
-use super::syntax::Scanner;
+use super::syntax::{Container, Scanner};
 use crate::base::{limits, parallel};
 
 /// The least part of a text that is worth a thread.
@@ -8,8 +8,8 @@ const PART_BYTES: usize = 256 << 10;
 
 #[derive(Debug, Default)]
 pub(super) struct Outline {
-    /// Where the larger arrays and objects near the root begin and end, in file order.
-    containers: Vec<(u32, u32)>,
+    /// The larger arrays and objects near the root, in file order.
+    containers: Vec<Container>,
     /// Whether the text surely has no duplicate key and no deep nesting. If not, each case is checked itself.
     pub is_sound: bool,
 }
@@ -34,7 +34,7 @@ impl Outline {
                 let (Ok(end) | Err(end)) = scanner.value(at + skipped);
                 at = end.max(at + skipped + 1);
             }
-            scanner.containers.retain(|(start, end)| start < end);
+            scanner.containers.retain(|container| container.end > 0);
             (scanner.containers, scanner.flaw.is_none())
         };
         if starts.len() > 1 {
@@ -50,18 +50,18 @@ impl Outline {
     }
 
     /// A part's depth adds to that at which the last pass skips it, so each may have only half the limit.
-    fn scanner<'a>(text: &'a str, known: &'a [(u32, u32)]) -> Scanner<'a> {
+    fn scanner<'a>(text: &'a str, known: &'a [Container]) -> Scanner<'a> {
         Scanner::new(text, limits::NESTING / 2).outlining(known)
     }
 
-    /// The offset after the container that opens at `start`, if that is known.
-    pub fn end(&self, start: usize) -> Option<usize> {
+    /// The container that opens at `start`, if that is known.
+    pub fn at(&self, start: usize) -> Option<Container> {
         let (containers, mut low, mut high) = (&self.containers[..], 0, self.containers.len());
         while low < high {
             let middle = (low + high) / 2;
             match containers[middle] {
-                (found, end) if found as usize == start => return Some(end as usize),
-                (found, _) if (found as usize) < start => low = middle + 1,
+                found if found.start as usize == start => return Some(found),
+                found if (found.start as usize) < start => low = middle + 1,
                 _ => high = middle,
             }
         }
@@ -74,8 +74,8 @@ mod tests {
     use fastrand::Rng;
     use serde_json::value::RawValue;
 
-    use super::Outline;
-    use crate::json::{Raw, scan::end_of_value};
+    use super::{Container, Outline};
+    use crate::json::{Raw, scan::end_of_value, syntax::mix};
 
     /// Its strings look like JSON, and some of its names come twice.
     fn value(depth: usize, rng: &mut Rng) -> String {
@@ -110,11 +110,12 @@ mod tests {
             let Some(outline) = outline else { continue };
             assert_eq!(outline.is_sound, Raw::trusted(text.trim_ascii()).check().is_ok(), "{text}");
             flawed += usize::from(!outline.is_sound);
-            for (start, _) in &outline.containers {
+            for Container { start, end, shape } in &outline.containers {
                 assert_eq!(
-                    outline.end(*start as usize),
-                    Some(end_of_value(text.as_bytes(), *start as usize))
+                    outline.at(*start as usize).unwrap().end as usize,
+                    end_of_value(text.as_bytes(), *start as usize)
                 );
+                assert_eq!(mix(0, *shape), Raw::trusted(&text[*start as usize..*end as usize]).shape());
                 ends += 1;
             }
         }

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::{
     Problem,
-    scan::{end_of_string, end_of_value, has_escape, start_of_value},
+    scan::{end_of_value, has_escape, start_of_value},
     syntax::{Flaw, Scanner},
 };
 use crate::base::limits;
@@ -196,26 +196,10 @@ impl<'a> Raw<'a> {
     }
 
     /// A hash of the member names and their nesting, which values that differ only in their scalars share.
-    pub fn shape(self) -> u64 {
-        let (bytes, mut at, mut start) = (self.0.as_bytes(), 0, 0);
-        let (length, mut hash) = (bytes.len(), 0xcbf2_9ce4_8422_2325_u64);
-        while at < length {
-            let mut mixed = match bytes[at] {
-                b'"' => {
-                    (start, at) = (at, end_of_string(bytes, at));
-                    continue;
-                }
-                b':' => start,
-                b'{' | b'[' | b'}' | b']' => at,
-                _ => at + 1,
-            };
-            at += 1;
-            while mixed < at {
-                hash = (hash ^ bytes[mixed] as u64).wrapping_mul(0x100_0000_01b3);
-                mixed += 1;
-            }
-        }
-        hash
+    pub(super) fn shape(self) -> u64 {
+        let mut scanner = Scanner::new(self.0, usize::MAX);
+        scanner.is_whole();
+        scanner.shape
     }
 
     /// Refuses duplicate keys and deep nesting, at any depth. Recursive code relies on this.

@@ -3,15 +3,32 @@
 /// The offset after the closing quote of the string that opens at `start`.
 #[inline]
 pub(super) fn end_of_string(bytes: &[u8], start: usize) -> usize {
-    let (mut at, length) = (start + 1, bytes.len());
-    while at < length {
-        match bytes[at] {
-            b'"' => return at + 1,
-            b'\\' => at += 2,
-            _ => at += 1,
+    let mut rest = &bytes[start + 1..];
+    loop {
+        rest = match after_plain(rest) {
+            [b'"', after @ ..] => return bytes.len() - after.len(),
+            [b'\\', _, after @ ..] | [_, after @ ..] => after,
+            [] => return bytes.len(),
+        };
+    }
+}
+
+/// Passes over a string's content, eight bytes at a time, up to a quote, a backslash or a control character.
+#[inline]
+pub(super) fn after_plain(mut rest: &[u8]) -> &[u8] {
+    const ONES: u64 = u64::MAX / 255;
+    while let [a, b, c, d, e, f, g, h, after @ ..] = rest {
+        let word = u64::from_le_bytes([*a, *b, *c, *d, *e, *f, *g, *h]);
+        // A byte borrows if it is less than what is taken from it. The lowest that does so is a true find.
+        let borrows = word.wrapping_sub(ONES * 0x20)
+            | (word ^ (ONES * b'"' as u64)).wrapping_sub(ONES)
+            | (word ^ (ONES * b'\\' as u64)).wrapping_sub(ONES);
+        match borrows & !word & (ONES * 0x80) {
+            0 => rest = after,
+            found => return &rest[found.trailing_zeros() as usize / 8..],
         }
     }
-    length
+    rest
 }
 
 /// The offset of the next value or closing bracket, from `at` on.

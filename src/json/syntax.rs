@@ -5,7 +5,10 @@
 
 use std::collections::HashSet;
 
-use super::{Raw, scan::has_escape};
+use super::{
+    Raw,
+    scan::{after_plain, has_escape},
+};
 
 /// A container is outlined if it is this long, and no deeper than this.
 const OUTLINED_BYTES: usize = 128;
@@ -19,14 +22,26 @@ pub(super) enum Flaw<'a> {
     TooDeep(usize),
 }
 
+/// An array or object of the text.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Container {
+    pub start: u32,
+    /// The offset after it, or 0 if it was never closed.
+    pub end: u32,
+    /// See [`Raw::shape`].
+    pub shape: u64,
+}
+
 pub(super) struct Scanner<'a> {
     text: &'a str,
     most_depth: usize,
     outlined_depth: usize,
     /// Containers ahead that have been scanned already, in order.
-    known: &'a [(u32, u32)],
-    /// The start and end of each that is outlined. One that was never closed ends at 0.
-    pub containers: Vec<(u32, u32)>,
+    known: &'a [Container],
+    /// Those that are outlined.
+    pub containers: Vec<Container>,
+    /// That of the latest whole value.
+    pub shape: u64,
     /// The first that was met.
     pub flaw: Option<Flaw<'a>>,
 }
@@ -39,14 +54,15 @@ struct Open {
     /// Its position in the outline.
     place: Option<usize>,
     first_name: usize,
+    shape: u64,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str, most_depth: usize) -> Self {
-        Self { text, most_depth, outlined_depth: 0, known: &[], containers: Vec::new(), flaw: None }
+        Self { text, most_depth, outlined_depth: 0, known: &[], containers: Vec::new(), shape: 0, flaw: None }
     }
 
-    pub fn outlining(self, known: &'a [(u32, u32)]) -> Self {
+    pub fn outlining(self, known: &'a [Container]) -> Self {
         Self { outlined_depth: OUTLINED_DEPTH, known, ..self }
     }
 
@@ -66,7 +82,7 @@ impl<'a> Scanner<'a> {
     /// Moves `reached` to the start of each value, and at last past the outermost.
     fn pass(&mut self, reached: &mut &'a [u8]) -> Option<()> {
         let (length, mut rest, mut has_escapes) = (self.text.len(), *reached, false);
-        let (mut outer, mut inner) = (Vec::new(), Open { closer: 0, place: None, first_name: 0 });
+        let (mut outer, mut inner) = (Vec::new(), Open { closer: 0, place: None, first_name: 0, shape: 0 });
         let mut names = Vec::new();
         loop {
             rest = after_space(rest);
@@ -74,6 +90,7 @@ impl<'a> Scanner<'a> {
                 let [b'"', name @ ..] = rest else { return None };
                 let after_name = after_string(name, &mut has_escapes)?;
                 names.push((length - rest.len(), length - after_name.len()));
+                inner.shape = mix_name(inner.shape, &name[..name.len() - after_name.len()]);
                 let [b':', value @ ..] = after_space(after_name) else { return None };
                 rest = after_space(value);
             }
@@ -81,11 +98,15 @@ impl<'a> Scanner<'a> {
             rest = match rest {
                 [b'"', content @ ..] => after_string(content, &mut false)?,
                 [open @ (b'{' | b'['), content @ ..] => match self.skip(length - rest.len()) {
-                    Some(end) => &self.text.as_bytes()[end..],
+                    Some(known) => {
+                        inner.shape = mix(inner.shape, known.shape);
+                        &self.text.as_bytes()[known.end as usize..]
+                    }
                     None => {
                         let place = self.open(length - rest.len(), outer.len());
                         outer.push(inner);
-                        inner = Open { closer: *open + 2, place, first_name: names.len() };
+                        inner =
+                            Open { closer: *open + 2, place, first_name: names.len(), shape: *open as u64 };
                         rest = after_space(content);
                         if !matches!(rest, [close, ..] if *close == inner.closer) {
                             continue;
@@ -100,7 +121,7 @@ impl<'a> Scanner<'a> {
             };
             loop {
                 if inner.closer == 0 {
-                    *reached = rest;
+                    (*reached, self.shape) = (rest, inner.shape);
                     return Some(());
                 }
                 match after_space(rest) {
@@ -117,28 +138,30 @@ impl<'a> Scanner<'a> {
                     names.truncate(inner.first_name);
                 }
                 if let Some(place) = inner.place {
-                    self.close(place, length - rest.len());
+                    self.close(place, length - rest.len(), inner.shape);
                 }
+                let closed = inner.shape;
                 inner = outer.pop()?;
+                inner.shape = mix(inner.shape, closed);
             }
         }
     }
 
-    /// The end of the container at `start`, if it is a known one.
-    fn skip(&mut self, start: usize) -> Option<usize> {
+    /// The container at `start`, if it is a known one.
+    fn skip(&mut self, start: usize) -> Option<Container> {
         while let [container, later @ ..] = self.known
-            && container.0 as usize <= start
+            && container.start as usize <= start
         {
             self.known = later;
-            if container.0 as usize == start {
+            if container.start as usize == start {
                 self.containers.push(*container);
                 while let [inside, later @ ..] = self.known
-                    && inside.0 < container.1
+                    && inside.start < container.end
                 {
                     self.containers.push(*inside);
                     self.known = later;
                 }
-                return Some(container.1 as usize);
+                return Some(*container);
             }
         }
         None
@@ -152,16 +175,36 @@ impl<'a> Scanner<'a> {
         if depth >= self.outlined_depth {
             return None;
         }
-        self.containers.push((start as u32, 0));
+        self.containers.push(Container { start: start as u32, end: 0, shape: 0 });
         Some(self.containers.len() - 1)
     }
 
-    fn close(&mut self, place: usize, end: usize) {
+    fn close(&mut self, place: usize, end: usize, shape: u64) {
         match &mut self.containers[place] {
-            container if end - container.0 as usize >= OUTLINED_BYTES => container.1 = end as u32,
+            container if end - container.start as usize >= OUTLINED_BYTES => {
+                (container.end, container.shape) = (end as u32, shape)
+            }
             _ => self.containers.truncate(place),
         }
     }
+}
+
+pub(super) fn mix(hash: u64, word: u64) -> u64 {
+    let product = (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    product ^ (product >> 32)
+}
+
+pub(super) fn mix_name(mut hash: u64, mut name: &[u8]) -> u64 {
+    while let [a, b, c, d, e, f, g, h, after @ ..] = name {
+        hash = mix(hash, u64::from_le_bytes([*a, *b, *c, *d, *e, *f, *g, *h]));
+        name = after;
+    }
+    let mut last = 1;
+    while let [byte, after @ ..] = name {
+        last = last << 8 | *byte as u64;
+        name = after;
+    }
+    mix(hash, last)
 }
 
 /// The second of two members that have one name. Each is given by its start and end in `text`.
@@ -200,7 +243,7 @@ fn after_space(mut rest: &[u8]) -> &[u8] {
 /// What follows the closing quote, if the content up to it is well formed.
 fn after_string<'t>(mut rest: &'t [u8], has_escapes: &mut bool) -> Option<&'t [u8]> {
     loop {
-        rest = match rest {
+        rest = match after_plain(rest) {
             [b'"', after @ ..] => return Some(after),
             [b'\\', escape @ ..] => {
                 *has_escapes = true;

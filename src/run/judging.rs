@@ -146,7 +146,7 @@ pub(crate) fn prepare<'a>(
     {
         return Err(Verdict::new(Status::Skip, erratum.reason.clone()));
     }
-    let misspelt = project.input_schemas.unread_members(&request, &resolved.input);
+    let misspelt = project.input_schemas.unread_members(case, &resolved.input);
     if !misspelt.is_empty() {
         return Err(Verdict::broken(
             &misspelt.iter().map(|problem| case.error_at(problem)).collect::<Vec<_>>(),

@@ -13,9 +13,10 @@ use serde_json::Value;
 
 use crate::{
     base::text::excerpt,
+    cases::Case,
     implementation::Closures,
     json::{Kind, Problem, Raw, Tree},
-    model::{Operation, Request},
+    model::Operation,
 };
 
 /// The input schemas of the reference's operations.
@@ -43,21 +44,25 @@ impl InputSchemas {
 
     /// A problem for each member that is a near miss of one that the operation reads, or is named like an
     /// expectation. Any other unknown member is left alone, since frames rightly carry those.
-    pub fn unread_members<'a>(&self, request: &Request<'_>, input: &Tree<'a>) -> Vec<Problem<'a>> {
-        let Some(InputSchema { operation, schema, sound_shapes }) = self.0.get(&*request.operation) else {
+    pub fn unread_members<'a>(&self, case: Case<'_>, input: &Tree<'a>) -> Vec<Problem<'a>> {
+        let Some(InputSchema { operation, schema, sound_shapes }) =
+            case.operation().and_then(|name| self.0.get(name))
+        else {
             return Vec::new();
         };
         let Some(root) = schema.get_or_init(|| Some(operation.schemas()?.input.to_value())) else {
             return Vec::new();
         };
-        let shape = Raw::trusted(&request.input).shape();
-        if sound_shapes.read().unwrap_or_else(PoisonError::into_inner).contains(&shape) {
+        let shape = case.file.document.as_ref().map(|document| document.shape(input));
+        if shape
+            .is_some_and(|shape| sound_shapes.read().unwrap_or_else(PoisonError::into_inner).contains(&shape))
+        {
             return Vec::new();
         }
         let mut walk = Walk { operation: operation.name(), root, problems: Vec::new() };
         walk.visit(input, vec![root]);
         if walk.problems.is_empty() {
-            sound_shapes.write().unwrap_or_else(PoisonError::into_inner).insert(shape);
+            sound_shapes.write().unwrap_or_else(PoisonError::into_inner).extend(shape);
         }
         walk.problems
     }

@@ -68,7 +68,7 @@ pub(crate) fn copy(file: &VectorFile<'_>, content: &mut Content) -> Result<(), &
 /// With one of these, the answer is to another question than the author meant.
 fn unread_members(project: &Project, case: Case<'_>) -> Vec<CaseError> {
     let Ok(resolved) = case.resolve() else { return Vec::new() };
-    let problems = project.input_schemas.unread_members(&resolved.request, &resolved.input);
+    let problems = project.input_schemas.unread_members(case, &resolved.input);
     problems.iter().map(|problem| CaseError::new(case, case.error_at(problem))).collect()
 }
 

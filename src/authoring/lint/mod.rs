@@ -92,7 +92,7 @@ fn inspect(project: &Project, case: Case<'_>) -> (Vec<Finding>, Option<conflict:
         },
     }
     if is_checkable {
-        let unread = project.input_schemas.unread_members(&request, &input);
+        let unread = project.input_schemas.unread_members(case, &input);
         problems.extend(unread.into_iter().map(|problem| (Rule::UnreadMember, problem)));
     }
     if let Some(operation) = project.reference.get(&request.operation).filter(|_| is_checkable)
