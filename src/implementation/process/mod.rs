@@ -8,7 +8,11 @@ use std::{
     fmt, io,
     path::PathBuf,
     process::{Child, Command, ExitStatus, Stdio},
-    sync::mpsc::{Receiver, RecvTimeoutError, Sender},
+    sync::{
+        Arc,
+        atomic::{AtomicIsize, Ordering},
+        mpsc::{Receiver, RecvTimeoutError, Sender},
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -105,6 +109,7 @@ pub struct Process {
     group: Group,
     input: Option<Sender<String>>,
     lines: Receiver<Result<String, NoLine>>,
+    awaited: Arc<AtomicIsize>,
     stderr: StderrTail,
 }
 
@@ -123,15 +128,19 @@ impl Process {
         let group = Group::for_command(&mut command)?;
         let mut child = command.spawn()?;
         let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).expect("both streams are piped");
-        let (input, lines) = (Some(streams::writer(stdin)), streams::line_reader(stdout));
-        Ok(Self { child, group, input, lines, stderr: StderrTail::drain(stderr, stderr_input) })
+        let awaited = Arc::default();
+        let (input, lines) =
+            (Some(streams::writer(stdin)), streams::line_reader(stdout, Arc::clone(&awaited)));
+        Ok(Self { child, group, input, lines, awaited, stderr: StderrTail::drain(stderr, stderr_input) })
     }
 
     /// Queues a line, or several, and adds the last line break. It never blocks; a process that does
     /// not read shows as a fault in [`Process::receive`].
     pub fn send(&self, line: impl Into<String>) {
         if let Some(input) = &self.input {
-            input.send(line.into() + "\n").ok();
+            let lines = line.into() + "\n";
+            self.awaited.store(bytecount::count(lines.as_bytes(), b'\n').cast_signed(), Ordering::Relaxed);
+            input.send(lines).ok();
         }
     }
 

@@ -4,6 +4,7 @@ use std::{
     io::{BufRead, BufReader, PipeReader, PipeWriter, Read, Write},
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicIsize, Ordering},
         mpsc::{self, Receiver, Sender},
     },
     thread,
@@ -15,6 +16,8 @@ use crate::base::{limits, text::excerpt};
 
 const PIPE_BYTES: usize = 1 << 16;
 const QUEUED_LINES: usize = 32;
+const FEW_LINES: isize = 16;
+const GATHERING: Duration = Duration::from_micros(400);
 const TAIL_BYTES: usize = 8192;
 const TAIL_LINES: usize = 20;
 
@@ -26,7 +29,13 @@ pub(super) fn writer(mut pipe: impl Write + Send + 'static) -> Sender<String> {
 }
 
 /// The lines that are not blank, up to the end or the first that cannot be read.
-pub(super) fn line_reader(pipe: impl Read + Send + 'static) -> Receiver<Result<String, NoLine>> {
+///
+/// `awaited` counts the lines that are still to come. While those are many, they are left to gather in the
+/// pipe: waking two threads for each would cost more than a quick adapter's answer does.
+pub(super) fn line_reader(
+    pipe: impl Read + Send + 'static,
+    awaited: Arc<AtomicIsize>,
+) -> Receiver<Result<String, NoLine>> {
     let (sender, lines) = mpsc::sync_channel(QUEUED_LINES);
     thread::spawn(move || {
         let mut pipe = BufReader::with_capacity(PIPE_BYTES, pipe);
@@ -34,6 +43,9 @@ pub(super) fn line_reader(pipe: impl Read + Send + 'static) -> Receiver<Result<S
             let (is_blank, is_fault) = (line.as_ref().is_ok_and(String::is_empty), line.is_err());
             if !is_blank && (sender.send(line).is_err() || is_fault) {
                 break;
+            }
+            if awaited.fetch_sub(1, Ordering::Relaxed) > FEW_LINES && pipe.buffer().is_empty() {
+                thread::sleep(GATHERING);
             }
         }
     });
