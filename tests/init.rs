@@ -146,6 +146,64 @@ fn a_name_that_may_be_the_answer_is_not_taken_for_a_label() {
 }
 
 #[test]
+fn what_may_be_an_answer_is_left_undecided() {
+    let alone = |text| vec![("a.json", text)];
+    let folders = vec![
+        ("a/in.txt", "a=1"),
+        ("a/in.json", "1"),
+        ("a/out.txt", "x"),
+        ("b/in.txt", "b=2"),
+        ("b/in.json", "2"),
+        ("b/out.txt", "y"),
+    ];
+    for (files, field) in [
+        (alone(r#"[{"input": "1", "input_error": "no letter", "output": ""}]"#), "input_error"),
+        (alone(r#"[{"text": "1", "valid_input": true, "output": ""}]"#), "valid_input"),
+        (alone(r#"[{"input": "npm/foo", "name": "foo", "valid": true}]"#), "name"),
+        (alone(r#"[{"input": "a=1 # the first", "comment": "the first", "output": 1}]"#), "comment"),
+        (
+            alone(
+                r#"[{"in": 1, "count": 1, "out": 0}, {"in": 2, "count": 2, "out": 0}, {"in": 3, "count": 3, "out": 0}]"#,
+            ),
+            "count",
+        ),
+        (alone(r#"[{"input": "1", "expected": null, "expected_message": "No digits"}]"#), "expected_message"),
+        (vec![("valid/a.json", r#"[{"input": "a", "canonical": "A"}]"#)], "canonical"),
+        (folders, "in-json"),
+    ] {
+        let project = from(&files);
+        let config = project.read("runner.toml");
+        assert!(config.contains(&format!("\n# \"{field}\",")), "{config}");
+        project.vecrun(&["lint"]).assert(1, &format!("unclaimed field `{field}`"));
+    }
+}
+
+#[test]
+fn many_lists_of_one_kind_are_one_section() {
+    let lists = ["a", "b", "c", "d", "e"].map(|key| format!(r#""{key}": [{{"in": "{key}", "out": 1}}]"#));
+    let project = from(&[("p.json", &format!("{{{}}}", lists.join(",")))]);
+    assert_eq!(requests(&project), ["a", "b", "c", "d", "e"].map(|key| format!("p {{in:{key}}}")));
+    assert!(project.read("runner.toml").contains(r#"{ key = "..""#));
+}
+
+#[test]
+fn source_code_among_cases_is_not_passed_over() {
+    let files = [
+        ("p/valid/a.txt", "a"),
+        ("p/invalid/b.txt", "b"),
+        ("p/invalid/c.js", "c"),
+        ("p/invalid/d.js", "d"),
+        ("p/invalid/generate.py", "e"),
+        ("p/invalid/README.md", "f"),
+    ];
+    let project = from(&files);
+    assert_eq!(requests(&project), ["b", "c", "d", "a"].map(|text| format!("p {{input:{text}}}")));
+    project.write("suite/p/valid/e.md", "e");
+    project.write("suite/p/valid/f.md", "f");
+    project.vecrun(&["lint"]).assert(1, "e.md:1:1: nothing reads this file").assert(1, "2 findings");
+}
+
+#[test]
 fn the_usual_shapes_are_drafted() {
     type Files = &'static [(&'static str, &'static str)];
     let shapes: &[(Files, &[&str])] = &[
@@ -180,7 +238,7 @@ fn the_usual_shapes_are_drafted() {
             &["p {input:x}", "p {input:y}"],
         ),
         (&[("p/input/a.json", "[ 1 ]"), ("p/output/a.json", "[1]")], &["p {input:[ 1 ]}"]),
-        (&[("p/valid/a.ini", "x"), ("p/invalid/a.ini", "y")], &["p {ini:y}", "p {ini:x}"]),
+        (&[("p/valid/a.ini", "x"), ("p/invalid/a.ini", "y")], &["p {input:y}", "p {input:x}"]),
         (
             &[
                 ("p/q.json", r#"[{"id": "a", "in": 1}, {"id": "b", "in": 2}]"#),

@@ -31,12 +31,33 @@ pub(crate) struct Finder {
 impl Finder {
     /// The files at and below `paths`, once each, sorted by label.
     pub fn find(&self, paths: &[PathBuf], readers: &dyn Readers) -> Vec<Source> {
+        self.find_beside(paths, readers, |source| matches!(source.origin, Origin::Parts(..)))
+    }
+
+    /// Prose and scripts that nothing reads are errors too, if several lie beside files that are `like_cases`.
+    pub fn find_beside(
+        &self,
+        paths: &[PathBuf],
+        readers: &dyn Readers,
+        like_cases: impl Fn(&Source) -> bool,
+    ) -> Vec<Source> {
         let (mut sources, mut grouper) = (BTreeMap::new(), Grouper::new(self, readers));
         for source in paths.iter().flat_map(|path| self.at(path, &mut grouper)) {
             match sources.entry(source.file.label.clone()) {
                 Entry::Vacant(entry) => _ = entry.insert(source),
                 Entry::Occupied(mut entry) => reconcile(entry.get_mut(), source),
             }
+        }
+        let mut doubtful = std::mem::take(&mut grouper.doubtful);
+        if !doubtful.is_empty() {
+            let files = sources.values().filter(|source| like_cases(source)).flat_map(Source::files);
+            let folders: HashSet<_> = files.map(|file| Path::new(&file.label).parent()).collect();
+            doubtful.retain(|Source { file, .. }| {
+                folders.contains(&Path::new(&file.label).parent()) && !sources.contains_key(&file.label)
+            });
+        }
+        if doubtful.len() > 1 {
+            sources.extend(doubtful.into_iter().map(|source| (source.file.label.clone(), source)));
         }
         sources.extend(grouper.into_lists().map(|list| (list.file.label.clone(), list)));
         sources.into_values().collect()

@@ -57,12 +57,14 @@ pub(super) struct Grouper<'a> {
     all: OnceCell<Vec<(Reader<'a>, GlobSet)>>,
     /// The absolute paths that each list names, or none if it cannot be read.
     lists: HashMap<PathBuf, Option<HashSet<PathBuf>>>,
+    /// Files that nothing reads, and that may be prose or scripts, or cases.
+    pub doubtful: Vec<Source>,
 }
 
 impl<'a> Grouper<'a> {
     pub fn new(finder: &'a Finder, readers: &'a dyn Readers) -> Self {
         let foremost = with_ignore(readers.foremost());
-        Self { finder, readers, foremost, all: OnceCell::new(), lists: HashMap::new() }
+        Self { finder, readers, foremost, all: OnceCell::new(), lists: HashMap::new(), doubtful: Vec::new() }
     }
 
     /// The source that the file belongs to.
@@ -173,7 +175,7 @@ impl<'a> Grouper<'a> {
     }
 
     /// A file that is no part and in no list.
-    fn unclaimed(&self, source: Source, asked: Asked) -> Option<Source> {
+    fn unclaimed(&mut self, source: Source, asked: Asked) -> Option<Source> {
         let (label, path) = (&source.file.label, &source.file.path);
         let format = Format::of(path);
         // Most projects have only JSON, and so never need the layouts of every suite.
@@ -208,7 +210,13 @@ impl<'a> Grouper<'a> {
         }
         let why = "nothing reads this file, as its extension is no format's and no layout names it in `files`; \
                    rename it, add a layout for it to runner.toml, or leave it out with `exclude` there or `--exclude`";
-        is_data.then(|| Source { origin: Origin::Unreadable(why.to_owned()), ..source })
+        let is_doubtful = !is_data && kinds::may_be_case(path);
+        let unread = Source { origin: Origin::Unreadable(why.to_owned()), ..source };
+        if is_doubtful {
+            self.doubtful.push(unread);
+            return None;
+        }
+        is_data.then_some(unread)
     }
 }
 

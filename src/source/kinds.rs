@@ -15,6 +15,9 @@ const EXTENSIONS: &str = "adoc bash bat c cc cjs cmd cpp cs go h hs java js kt l
 /// The files of tools.
 const TOOL_FILES: &str = "cargo.lock cargo.toml cmakelists.txt desktop.ini dockerfile gemfile go.mod go.sum \
                           justfile makefile pyproject.toml rakefile requirements.txt runner.toml thumbs.db";
+/// Words in the names of scripts and prose that serve a suite.
+const SERVING: &str =
+    "build check convert gen generate generator index init main make notes run runner todo update";
 const TOOL_FOLDERS: &str = ".git .github .hg .idea .mypy_cache .pytest_cache .ruff_cache .svn .venv .vscode \
                             __macosx __pycache__ node_modules";
 
@@ -50,6 +53,12 @@ pub(super) fn is_data(path: &Path) -> bool {
         || lists(EXTENSIONS, &extension)
         || is_tool_file(path)
         || is_script(path))
+}
+
+/// Whether only its extension says that a file is no data. The inputs of a parser are often source code or Markdown.
+pub(super) fn may_be_case(path: &Path) -> bool {
+    let serves = name_of(path).split(['.', '-', '_']).any(|word| lists(SERVING, word));
+    !(serves || is_notice(path) || is_hidden(path) || is_tool_file(path) || is_script(path))
 }
 
 /// `LICENSE-MIT` and `readme.txt`, but not `license_cases.txt`.

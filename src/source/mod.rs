@@ -58,6 +58,14 @@ pub(crate) enum Origin {
 /// The bytes of each file of a source. An optional part may have none.
 pub(crate) type Contents = Vec<Option<Vec<u8>>>;
 
+#[cfg(feature = "cli")]
+impl SourceFile {
+    /// Whether it would be taken for prose or a script.
+    pub fn is_doubtful(&self) -> bool {
+        !kinds::is_data(&self.path)
+    }
+}
+
 impl Source {
     pub fn new(label: String, path: PathBuf, origin: Origin) -> Self {
         Self { file: SourceFile { label, path }, origin, list: None }

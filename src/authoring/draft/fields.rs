@@ -119,7 +119,20 @@ pub(super) fn section(files: &[&Parsed], path: &[Step], paths: &[Steps], is_vali
     }
     if cases.iter().all(|case| case.is_container()) && own.len() <= MOST_FIELDS {
         let field = |(name, values): (&String, &Vec<Raw<'_>>)| {
-            Field::new(escape(name), role(name, values, cases.len(), expects), values, cases.len())
+            let is_plain = |role: &Role| match role {
+                Role::Input => {
+                    roles::is_only_input(name) || !own.keys().any(|other| roles::is_only_input(other))
+                }
+                Role::Expected => !roles::is_wording(name),
+                Role::Name | Role::Description => !is_cut_from_input(name, &cases),
+                Role::Commentary | Role::Skip => true,
+            };
+            Field::new(
+                escape(name),
+                role(name, values, cases.len(), expects).filter(is_plain),
+                values,
+                cases.len(),
+            )
         };
         fields.extend(own.iter().map(field));
     } else {
@@ -145,9 +158,24 @@ pub(super) fn section(files: &[&Parsed], path: &[Step], paths: &[Steps], is_vali
         operation: if operation.is_empty() { operation } else { slug(&operation) },
         has_comments,
         has_unique_names: named.is_none_or(|names| distinct(names) == names.len()),
+        has_keyed_groups: matches!(path, [outer @ .., Step::Each, Step::Each] if values(files, outer).all(|value| value.kind() == Kind::Object)),
         is_valid: is_valid.filter(|_| !expects),
         fields,
     }
+}
+
+/// Whether a field's text is mostly a part of another field's, as what a parser finds is.
+fn is_cut_from_input(name: &str, cases: &[Raw<'_>]) -> bool {
+    let is_cut = |case: &Raw<'_>| {
+        let own = case.get(name)?.string().filter(|own| !own.is_empty())?;
+        let mut others = case
+            .children()
+            .filter(|field| !roles::is_prose(&field.key.token()))
+            .filter_map(|field| field.value.string());
+        Some(others.any(|other| other.len() > own.len() && other.contains(&*own)))
+    };
+    let found: Vec<_> = cases.iter().take(1000).filter_map(is_cut).collect();
+    2 * found.iter().filter(|is_cut| **is_cut).count() > found.len()
 }
 
 fn distinct(values: &[Raw<'_>]) -> usize {
@@ -163,7 +191,8 @@ fn role(name: &str, values: &[Raw<'_>], cases: usize, expects: bool) -> Option<R
     let numbers: Option<Vec<u64>> = values.iter().map(|value| value.label().parse().ok()).collect();
     let counts = numbers.is_some_and(|numbers| {
         numbers.len() > 2
-            && numbers[0] <= 1
+            // A `count` from 1 may be one of things in the input.
+            && numbers[0] <= u64::from(!name.eq_ignore_ascii_case("count"))
             && numbers.windows(2).all(|pair| pair[1] <= 1 || pair[1] - 1 == pair[0])
     });
     let tells_apart = 10 * distinct(values) >= 8 * values.len();

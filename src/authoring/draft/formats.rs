@@ -19,7 +19,7 @@ pub(super) struct Parsed {
 
 /// The file in the first format that takes it without a fault.
 pub(super) fn parse(file: &SourceFile) -> Option<Parsed> {
-    let bytes = files::read_bytes(&file.path).ok()?;
+    let bytes = files::read_bytes(&file.path).ok().filter(|_| !file.is_doubtful())?;
     let text = files::decode(bytes.clone()).ok()?;
     let usual = Format::of(&file.path);
     let formats = match usual {

@@ -59,6 +59,8 @@ struct Section {
     operation: String,
     has_comments: bool,
     has_unique_names: bool,
+    /// Whether the cases are in lists whose keys may matter.
+    has_keyed_groups: bool,
     /// What a case's place says of it, where the case has no expectation of its own.
     is_valid: Option<bool>,
     fields: Vec<Field>,
@@ -101,6 +103,7 @@ impl Draft {
                     let kind = (folder, validity(suite, &file.label), format!("{:?}", parsed.reading));
                     kinds.entry((paths, kind)).or_default().push((file, parsed));
                 }
+                None if file.is_doubtful() && layouts.is_empty() => {}
                 None => left_over.push(file.label.as_str()),
             }
         }

@@ -39,9 +39,21 @@ fn starts_or_ends_with(name: &str, first: &str, last: &str) -> bool {
 }
 
 pub(super) fn is_input(name: &str) -> bool {
-    !is_expected(name)
-        && (is_one_of(name, "in given args arguments")
-            || starts_or_ends_with(name, "input inputs", "input inputs"))
+    let judges = |word: &String| lists("valid invalid error ok normalized normalised canonical parsed", word);
+    is_only_input(name)
+        || (starts_or_ends_with(name, "input inputs", "input inputs")
+            && !is_expected(name)
+            && !words(name).iter().any(judges))
+}
+
+/// Beside a field with such a name, `input_length` may as well be expected.
+pub(super) fn is_only_input(name: &str) -> bool {
+    is_one_of(name, "in input inputs given args arguments")
+}
+
+/// Few suites ask for the very words of an error.
+pub(super) fn is_wording(name: &str) -> bool {
+    words(name).last().is_some_and(|word| lists("message msg reason", word))
 }
 
 /// `output_length` may well be an input, so only `expected` counts at the start of a longer name.

@@ -16,8 +16,10 @@ pub(super) type Steps = Vec<Step>;
 
 /// How deep cases are looked for.
 const MOST_STEPS: usize = 8;
-/// An object with more lists than this is taken to hold groups of one kind, not sections.
+/// An object with more lists than this is taken to hold groups of one kind, not sections. So is one with more
+/// than a few whose records have the same first field.
 const MOST_SECTIONS: usize = 24;
+const FEW_SECTIONS: usize = 4;
 /// How many values at one path are looked at.
 const SAMPLE: usize = 2000;
 
@@ -63,11 +65,15 @@ pub(super) fn stand_alone(
         *by_stem.entry(file.path.with_extension("")).or_default() += 1;
     }
     let is_twin = |at: usize, file: &Parsed| {
+        let stem = files[at].path.file_stem().unwrap_or_default().to_string_lossy();
         matches!(file.format, Format::Json | Format::Yaml)
+            && !roles::is_input(&stem)
             && by_stem.get(&files[at].path.with_extension("")) > Some(&1)
     };
     let stands_alone = |at: usize| {
-        parsed[at].as_ref().is_some_and(|file| is_twin(at, file) || has_expectations(file, &paths[at]))
+        parsed[at].as_ref().is_some_and(|file| {
+            is_twin(at, file) || has_expectations(file, &paths[at]) || lists_inputs(file, &paths[at])
+        })
     };
     (0..files.len()).map(stands_alone).collect()
 }
@@ -102,6 +108,12 @@ fn case_paths(file: &Parsed) -> Vec<Steps> {
 /// Whether the cases at some of these paths have a field that is plainly an expectation.
 fn has_expectations(file: &Parsed, paths: &[Steps]) -> bool {
     paths.iter().any(|path| expects(&values(&[file], path).take(SAMPLE).collect::<Vec<_>>()))
+}
+
+/// Whether each item of some list has a field that is plainly an input.
+fn lists_inputs(file: &Parsed, paths: &[Steps]) -> bool {
+    let has_input = |case: Raw<'_>| case.children().any(|field| roles::is_input(&field.key.token()));
+    paths.iter().any(|path| !path.is_empty() && values(&[file], path).take(SAMPLE).all(has_input))
 }
 
 /// Every value at a path, in each file.
@@ -180,7 +192,11 @@ fn in_holders(holders: &[Raw<'_>], path: &mut Steps, paths: &mut Vec<Steps>) {
     if is_collection(holders) && !are_sections {
         return descend(Step::Each, &|path, paths| in_records(&items(holders), path, paths));
     }
-    if members.len() > MOST_SECTIONS && are_lists {
+    let first_field = |lists: &Vec<Raw<'_>>| {
+        Some(lists[0].children().next()?.value.children().next()?.key.token().into_owned())
+    };
+    let are_alike = || !are_sections && members.values().map(first_field).collect::<HashSet<_>>().len() == 1;
+    if are_lists && (members.len() > MOST_SECTIONS || (members.len() > FEW_SECTIONS && are_alike())) {
         return descend(Step::Each, &|path, paths| in_holders(&items(holders), path, paths));
     }
     for (name, values) in members.iter().filter(|(name, _)| !roles::is_prose(name)) {

@@ -152,6 +152,12 @@ fn words(pattern: &str) -> Vec<String> {
     roles::words(&pattern.replace(NAME, "/"))
 }
 
+/// What a part is called in its case.
+fn member(pattern: &str) -> String {
+    let words = words(pattern);
+    slug(&words[..words.len().saturating_sub(1).max(1).min(words.len())].join(" "))
+}
+
 fn role(pattern: &str) -> Option<Role> {
     let words = words(pattern);
     let has = |is: fn(&str) -> bool| words.iter().any(|word| is(word));
@@ -173,11 +179,16 @@ fn layout(suite: &Suite<'_>, parts: &Parts<'_>, is_valid: Option<bool>) -> Layou
     let (mut reading, mut fields, mut members) = (Reading::default(), Vec::new(), HashSet::new());
     for (pattern, files) in &parts {
         let role = if parts.len() == 1 { is_valid.map(|_| Role::Input) } else { role(pattern) };
-        let mut words = words(pattern);
-        if words.len() > 1 {
-            words.pop();
-        }
-        let member = unused_name(&slug(&words.join(" ")), &mut members);
+        // Of `in.yaml` and `in.json`, one may be what the other is expected to become.
+        let has_namesake =
+            parts.iter().any(|(other, _)| other != pattern && member(other) == member(pattern));
+        let role = role.filter(|role| !has_namesake || *role != Role::Input);
+        let whole = || slug(&words(pattern).join(" "));
+        let member = match parts.len() {
+            // Its extension may say whether it is valid.
+            1 => "input".to_owned(),
+            _ => unused_name(&if has_namesake { whole() } else { member(pattern) }, &mut members),
+        };
         // An input is likely to be there for its very spelling.
         let may_parse = parts.len() > 1
             && !is_about_spelling(&parts)
@@ -206,6 +217,7 @@ fn layout(suite: &Suite<'_>, parts: &Parts<'_>, is_valid: Option<bool>) -> Layou
         operation: String::new(),
         has_comments: false,
         has_unique_names: true,
+        has_keyed_groups: false,
         is_valid: is_valid.filter(|_| !expects && parts.len() == 1),
         fields,
     };

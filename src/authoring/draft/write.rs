@@ -121,7 +121,10 @@ fn section(section: &Section, undecided: Undecided) -> String {
     }
     let open: Vec<_> = section.fields.iter().filter(|field| field.role.is_none()).collect();
     let shown = open.iter().copied().filter(|_| undecided == Undecided::Shown);
-    out += &fields_list("input", section.with_role(Role::Input).chain(shown).map(entry));
+    let key = section
+        .has_keyed_groups
+        .then(|| r#"# If the key of a case's list matters: { key = "..", as = "group" },"#.to_owned());
+    out += &fields_list("input", section.with_role(Role::Input).chain(shown).map(entry).chain(key));
     let mut expected: Vec<_> = section.with_role(Role::Expected).map(entry).collect();
     if let Some(is_valid) = section.is_valid {
         expected.push(format!("{{ value = {is_valid}, as = \"valid\" }},  # from where the cases are"));

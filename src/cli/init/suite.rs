@@ -76,7 +76,7 @@ impl Survey {
             let config: Config = toml::from_str(drafted).map_err(|error| wrong(error.to_string()))?;
             let of_suites = suites.iter().flat_map(|suite| suite.layouts.iter().copied());
             let layouts = Layouts::new(config.layouts, of_suites).map_err(wrong)?;
-            let sources = finder.find(&[path.to_owned()], &layouts);
+            let sources = finder.find_beside(&[path.to_owned()], &layouts, |_| true);
             Ok::<_, Failure>((layouts, sources))
         };
 
