@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from libraries import LIBRARIES
-from mutants import load
+from mutants import UNSTEADY, load
 
 
 def main() -> None:
@@ -25,7 +25,7 @@ def main() -> None:
             record.write(line)
             request = json.loads(line.decode())
             output = answer(request["operation"], request["input"])
-            reply = '"error": "malformed"' if output is None else f'"output": {output}'
+            reply = '"error": "no answer"' if output is None or output in UNSTEADY else f'"output": {output}'
             os.write(1, f'{{"id": "{request["id"]}", {reply}}}\n'.encode())
     # The interpreter's shutdown is no more part of a search than its start.
     os._exit(0)

@@ -89,7 +89,7 @@ impl Suite {
     }
 
     /// Promises that the evaluators neither hang nor overflow the stack, whatever their input. They are then
-    /// called directly and not on a watched thread, which takes a sixth off a large run.
+    /// called directly and not on a watched thread.
     pub fn bounded(self) -> Self {
         Self { is_bounded: true, ..self }
     }

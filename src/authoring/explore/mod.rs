@@ -121,7 +121,7 @@ impl Exploration {
         candidate: &Candidate,
         dispute: Dispute,
     ) {
-        let seed = search.generator.operations[operation].parents[candidate.parent].seed;
+        let seed = search.generator.seed_of(operation, candidate);
         let cause = |search: &Search<'_>, dispute: &Dispute| {
             let mut cause =
                 Cause::of(&search.generator.operations[operation], &search.seeds[seed].input, &dispute.input);
@@ -217,7 +217,7 @@ impl<'a> Purpose<'a> for Exploration {
     }
 
     fn learn(&mut self, search: &mut Search<'a>, operation: &'a str, candidate: Candidate, replies: Replies) {
-        let seed = &search.seeds[search.generator.operations[operation].parents[candidate.parent].seed];
+        let seed = &search.seeds[search.generator.seed_of(operation, &candidate)];
         let trial = trial::judge(search, seed, &candidate.input, &replies);
         let response = match &trial {
             _ if replies.was_costly => Response::Costly,

@@ -2,6 +2,7 @@
 
 mod file;
 mod panel;
+mod ration;
 mod relevance;
 mod seeds;
 
@@ -9,12 +10,12 @@ use std::{collections::HashMap, time::Instant};
 
 use indexmap::{IndexMap, IndexSet};
 
-use self::relevance::Relevance;
 pub(crate) use self::{
     file::{Vector, vector_file},
     panel::{Panel, Replies},
     seeds::Seed,
 };
+use self::{ration::Ration, relevance::Relevance};
 use super::{
     CaseError,
     vary::{Candidate, Generator, Start},
@@ -86,6 +87,7 @@ pub(super) struct Search<'a> {
     pub seeds: Vec<Seed<'a>>,
     pub relevance: HashMap<&'a str, Relevance>,
     pub totals: Totals,
+    ration: Ration<(&'a str, Candidate)>,
     settings: Settings,
 }
 
@@ -98,6 +100,7 @@ impl<'a> Search<'a> {
             seeds: Vec::new(),
             relevance: HashMap::new(),
             totals: Totals::default(),
+            ration: Ration::new(settings.most_tries.is_none()),
             settings,
         }
     }
@@ -192,11 +195,14 @@ impl<'a> Search<'a> {
     ) -> bool {
         let mut size = BATCH.0;
         while self.totals.tries < until && !self.is_out_of_time() {
-            let batch = self.generator.batch(size.min(until - self.totals.tries));
+            let batch = self.ration.batch(size.min(until - self.totals.tries), |count| {
+                let made = self.generator.batch(count).into_iter();
+                made.map(|input| (self.generator.seed_of(input.0, &input.1), input)).collect()
+            });
             if batch.is_empty() {
                 return false;
             }
-            let request = |(operation, candidate): &(&'a str, Candidate)| Request {
+            let request = |(_, (operation, candidate)): &(usize, (&'a str, Candidate))| Request {
                 operation: (*operation).into(),
                 input: candidate.input.clone(),
             };
@@ -206,10 +212,11 @@ impl<'a> Search<'a> {
             } else {
                 (BATCH.0 + self.totals.tries / TRIES_A_STEP).min(size * 2).min(BATCH.1)
             };
-            for ((operation, candidate), replies) in batch.into_iter().zip(replies) {
+            for ((seed, (operation, candidate)), replies) in batch.into_iter().zip(replies) {
+                self.ration.charge(seed, &replies);
                 let is_whole = replies.answers.iter().all(|answer| answer.outcome.output().is_ok());
                 if is_whole || !interrupt::is_requested() {
-                    self.count(operation, &candidate, &replies);
+                    self.count(seed, &candidate, &replies);
                     purpose.learn(self, operation, candidate, replies);
                 }
             }
@@ -218,10 +225,10 @@ impl<'a> Search<'a> {
         true
     }
 
-    fn count(&mut self, operation: &str, candidate: &Candidate, replies: &Replies) {
+    fn count(&mut self, seed: usize, candidate: &Candidate, replies: &Replies) {
         self.totals.tries += 1;
         if let (Err(why), true) = (replies.answers[0].outcome.output(), replies.was_costly) {
-            let seed = &self.seeds[self.generator.operations[operation].parents[candidate.parent].seed];
+            let seed = &self.seeds[seed];
             self.totals.crashes += 1;
             self.totals.first_crash.get_or_insert_with(|| [seed.describe(&candidate.input), summary(why)]);
         }

@@ -1,8 +1,9 @@
 //! Makes new inputs from those of vectors, knowing no protocol, and learns from how they are answered.
 //!
-//! The order of inputs depends on the random seed and on answers, never on the clock.
+//! The order of inputs depends on the random seed and on answers alone.
 
 mod answers;
+mod candidate;
 pub(super) mod change;
 mod edges;
 mod edits;
@@ -29,9 +30,10 @@ use indexmap::IndexMap;
 
 pub(super) use self::{
     answers::Reading,
+    candidate::{Candidate, Parent, Response, Start},
     edges::{Edge, End, Scale},
     encoding::Encoding,
-    operation::{Candidate, Operation, Parent, Response, Start},
+    operation::Operation,
     places::places,
 };
 use crate::json::Raw;
@@ -64,6 +66,11 @@ impl<'a> Generator<'a> {
             let sample = all.iter().step_by(all.len().div_ceil(MOST_LENT)).filter(|_| seeds.len() > 1);
             sample.for_each(|seed| operation.lend(Raw::trusted(seed.input)));
         }
+    }
+
+    /// The caller's number for the seed that a candidate comes from.
+    pub fn seed_of(&self, operation: &str, candidate: &Candidate) -> usize {
+        self.operations[operation].parents[candidate.parent].seed
     }
 
     /// Up to `count` new inputs, each with its operation. None means that there are no more.

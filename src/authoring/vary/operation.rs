@@ -1,5 +1,7 @@
 //! The inputs of one operation. Effort goes where the seeds vary and where answers respond.
 
+mod searches;
+
 use std::{
     collections::{HashMap, VecDeque},
     rc::Rc,
@@ -8,16 +10,18 @@ use std::{
 use fastrand::Rng;
 use indexmap::IndexMap;
 
+use self::searches::{FAR, number_search};
 use super::{
     answers::{Answers, Reading},
+    candidate::{Candidate, Origin, Parent, Response, Source, Start},
     change::{self, Change},
-    edges::{Edge, End, Scale},
+    edges::Edge,
     encoding::Encoding,
     form::{Field, Form},
     hash,
     places::places,
-    planned::{Plan, Planner},
-    text::{Choice, Standing, Texts},
+    planned::Planner,
+    text::{Standing, Texts},
     values::Values,
     weighted,
 };
@@ -31,90 +35,6 @@ const LONGEST_TEXT: usize = 1 << 16;
 const OVERHEAD: usize = 60;
 /// A restart counts as so many wasted tries.
 const RESTART: usize = 200;
-/// Searches for an edge in one context.
-const MOST_SEARCHES: usize = 2;
-/// How far a search for the edge of a JSON number goes.
-const FAR: i128 = i32::MAX as i128;
-
-/// A seed, as the generator needs it.
-pub(crate) struct Start<'s> {
-    /// The caller's number for it.
-    pub seed: usize,
-    pub input: &'s str,
-    /// None if the seed is only to be borrowed from.
-    pub output: Option<&'s str>,
-    /// Whether all implementations gave that output.
-    pub is_agreed: bool,
-}
-
-/// An input that others are made from.
-pub(crate) struct Parent {
-    pub seed: usize,
-    pub input: Rc<str>,
-    pub output: Rc<str>,
-    pub reading: Reading,
-    /// Its numbers and its places in free-form fields, each with the position of its field.
-    data: Rc<[(usize, Rc<str>)]>,
-}
-
-pub(crate) struct Candidate {
-    pub parent: usize,
-    pub input: String,
-    /// How it differs from its parent.
-    pub changes: Vec<Change>,
-    source: Option<Source>,
-    origin: Origin,
-}
-
-/// What makes inputs: the planner, or the random edits of one field.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Source {
-    Planner,
-    Texts(usize),
-    Values(usize),
-}
-
-enum Origin {
-    Plan(Plan),
-    /// With the new text, and the search to start if the answer is of another kind.
-    Text(Choice, String, Option<Box<Edge>>),
-    Value,
-    Probe(Box<Edge>, i128),
-}
-
-impl Candidate {
-    /// For an edit inside a text: the context of the place, and a hash of what was put in.
-    pub fn text_edit(&self) -> Option<(u64, u64)> {
-        if let Origin::Text(choice, ..) = &self.origin { Some((choice.coarse, choice.piece)) } else { None }
-    }
-
-    /// Whether it makes one change, or two that only tell together.
-    pub fn is_single(&self) -> bool {
-        match &self.origin {
-            Origin::Plan(plan) => plan.site.is_some(),
-            Origin::Probe(..) => false,
-            _ => self.changes.len() == 1,
-        }
-    }
-
-    /// For two faults at once: the kind of answer that each gives alone.
-    pub fn faults(&self) -> Option<[usize; 2]> {
-        if let Origin::Plan(plan) = &self.origin { plan.faults } else { None }
-    }
-}
-
-/// What came of a candidate.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Response<'r> {
-    /// All gave this output, which has been checked.
-    Output(&'r str),
-    /// The implementations differ. Inputs made from this one would only say so again.
-    Disputed,
-    /// The input is malformed, or not supported.
-    Refused,
-    /// An adapter had to be restarted.
-    Costly,
-}
 
 /// How a source has done.
 #[derive(Default)]
@@ -437,70 +357,5 @@ impl Operation {
                 data: Rc::clone(data),
             });
         }
-    }
-
-    fn may_search(&mut self, key: u64) -> bool {
-        let count = self.searched.entry(key).or_default();
-        *count += 1;
-        *count <= MOST_SEARCHES
-    }
-
-    fn search_text(&mut self, mut edge: Edge, choice: Choice, (reading, output): (Reading, &str)) {
-        let [near, far] = [0, 1].map(|side| edge.ends[side].value);
-        let (context, scale) = match edge.scale {
-            Scale::Character => (choice.coarse, 0),
-            Scale::Times { .. } => (choice.coarse, 1),
-            _ => (choice.fine, 2),
-        };
-        let Parent { reading: own, output: own_output, .. } = &self.parents[edge.parent];
-        edge.narrow(near, *own, own_output);
-        edge.narrow(far, reading, output);
-        if self.may_search(hash(context, [scale, u8::from(near < far)])) {
-            self.pursue(edge);
-        }
-    }
-
-    /// Goes on with a search, or with those that its result suggests.
-    fn pursue(&mut self, edge: Edge) {
-        if edge.probe().is_some() {
-            return self.searches.push_front(edge);
-        } else if !edge.is_found() {
-            return;
-        }
-        self.searches.extend(edge.beyond());
-        if edge.slot.is_none() && edge.without.is_none() {
-            // A member with the value of the edge is likely its limit, and may have a default.
-            let [near, far] = [0, 1].map(|side| edge.ends[side].value);
-            let input = Rc::clone(&self.parents[edge.parent].input);
-            let places = places(Raw::trusted(&input));
-            let own = places.iter().find(|place| place.pointer == edge.pointer);
-            for limit in places.iter().filter(|limit| own.is_some_and(|own| own.affinity(limit) > 0)) {
-                let is_limit =
-                    limit.value.text().parse().is_ok_and(|value: i128| value == near || value == far);
-                let key =
-                    hash(0, [&edge.pointer, &limit.pointer].into_iter().flat_map(|pointer| pointer.bytes()));
-                if is_limit && limit.is_member && limit.pointer != edge.pointer && self.may_search(key) {
-                    self.searches.push_back(number_search(
-                        edge.parent,
-                        &edge.pointer,
-                        Some(Rc::clone(&limit.pointer)),
-                        [1, FAR],
-                    ));
-                }
-            }
-        }
-        self.edges.push(edge);
-    }
-}
-
-fn number_search(parent: usize, pointer: &Rc<str>, without: Option<Rc<str>>, ends: [i128; 2]) -> Edge {
-    Edge {
-        parent,
-        pointer: Rc::clone(pointer),
-        without,
-        scale: Scale::Decimal { width: 0 },
-        slot: None,
-        ends: ends.map(|value| End { value, answer: None }),
-        furthest: None,
     }
 }
