@@ -3,10 +3,12 @@
 python3 check.py VECRUN VECTORS [SEED…]
 """
 
+import os
 import shlex
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from handshake import BUGS
@@ -53,8 +55,9 @@ def main() -> int:
             grown = Path(folder) / "grown.json"
             grow = [vecrun, "grow", vectors, "--tries", "20000", "--seed", seed, "--out", str(grown)]
             subprocess.run(grow, cwd=folder, capture_output=True, check=True)
-            for options in adapters:
-                found = faults(vecrun, vectors, options, seed, grown)
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                checks = [pool.submit(faults, vecrun, vectors, options, seed, grown) for options in adapters]
+            for options, found in zip(adapters, (check.result() for check in checks), strict=True):
                 failures += len(found)
                 print(f"seed {seed}, {' '.join(options) or 'no bug'}: {'; '.join(found) or 'ok'}", flush=True)
     return int(failures > 0)
