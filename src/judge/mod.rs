@@ -88,8 +88,9 @@ impl Judge<'_> {
         let differences = differences_from(expectation);
         let sides_with_specification = |erratum: &&Erratum| {
             erratum.corrected.as_ref().is_some_and(|corrected| {
-                let value = Tree::Text(Raw::trusted(corrected.get()));
-                differences_from(&expectation.with_value(value)).is_empty()
+                let corrected = expectation.with_value(Tree::Text(Raw::trusted(corrected.get())));
+                // A correction of which nothing is checked would accept any answer.
+                leaves_something(&corrected, &unchecked) && differences_from(&corrected).is_empty()
             })
         };
         let verdict = if differences.is_empty() && unchecked.is_empty() {

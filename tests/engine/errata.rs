@@ -1,6 +1,7 @@
 //! Errata: prose, and vectors at odds with their specification.
 
 use serde_json::{Value, json};
+use vecrun::{Closures, Harness, Operation, report::Status};
 
 use crate::{
     ECHO,
@@ -106,4 +107,66 @@ fn what_the_reference_only_stipulates_is_partial_for_it_alone() {
 
     project.write("a.sh", shell_adapter(&format!("reply '{}'", expecting(false))));
     assert_eq!(project.run(&["v.json", "--impl-cmd", "sh a.sh"]).statuses(), ["pass", "fail"]);
+}
+
+#[test]
+fn a_stipulated_value_makes_only_the_reference_s_match_partial() {
+    let vectors = [
+        ("copied", json!({"kept": true}), json!({"kept": true})),
+        ("wrong", json!({"kept": true}), json!({"kept": false})),
+        ("not expected", json!({"n": 1}), json!({"n": 1})),
+    ];
+    let project =
+        Project::new().with("runner.toml", "").with("vectors/v.json", vector_file("echo", &vectors));
+    let harness = || {
+        let echo = Operation::new("echo", |input: Value| Ok(input)).with_stipulated(&["/kept"]);
+        Harness::new().config(project.path("runner.toml")).operation(echo)
+    };
+    let mine = Closures::new("mine").operation("echo", |input: Value| Ok(input));
+    for (harness, first) in [(harness(), Status::Partial), (harness().implementation(mine), Status::Pass)] {
+        let cases = harness.report().unwrap().cases;
+        let statuses: Vec<_> = cases.iter().map(|case| case.status).collect();
+        assert_eq!(statuses, [first, Status::Fail, Status::Pass]);
+        assert_eq!(cases[0].unchecked == ["/kept"], first == Status::Partial);
+    }
+}
+
+#[test]
+fn an_erratum_that_says_nothing_or_is_ambiguous_is_refused() {
+    for erratum in [json!({}), json!({"corrected": {}}), json!({"corrected": {}, "partial": true})] {
+        with_erratum(&erratum).vecrun(&["run"]).assert(2, "a `corrected` that is not empty");
+    }
+    let project = with_erratum(&json!({"corrected": {"x": 1, "y": 2}}));
+    project.write("errata.json", project.read("errata.json").replace("\"y\"", "\"x\""));
+    project.vecrun(&["run"]).assert(2, "`x`");
+}
+
+#[test]
+fn null_in_a_patch_removes_a_member() {
+    let project = with_erratum(&json!({"input_patch": {"b": null}}));
+    let old = project.vecrun(&["show", "a", "--format", "json"]).json()["digest"].take();
+    project.write("v.json", vector_file("echo", &[("a", json!({"a": 1, "b": 2}), json!({"a": 1}))]));
+    let new = project.vecrun(&["show", "a", "--format", "json"]).json()["digest"].take();
+    project.write("errata.json", project.read("errata.json").replace(&old.to_string(), &new.to_string()));
+    assert_eq!(project.vecrun(&["requests"]).json()["input"], json!({"a": 1}));
+}
+
+#[test]
+fn a_correction_of_which_nothing_is_checked_accepts_no_answer() {
+    let project = with_erratum(&json!({"corrected": {"note": "other"}, "unchecked": ["/note"]}));
+    answering(&project, &json!({"ok": true})).assert("a", "partial", "the reason");
+    answering(&project, &json!({"ok": "anything"})).assert("a", "fail", "not as expected");
+}
+
+#[test]
+fn an_erratum_does_not_account_for_what_an_adapter_cannot_observe() {
+    for (erratum, ok, reason) in [
+        (json!({"partial": true}), true, "nothing accounts for the unchecked"),
+        (json!({"corrected": {"ok": false}}), false, "nothing accounts for the unchecked"),
+        (json!({"corrected": {"note": "other"}}), false, "not as expected"),
+        (json!({"unchecked": ["/ok"]}), true, "nothing accounts for this skip"),
+    ] {
+        let blind = shell_adapter(&format!(r#"reply '{{"ok":{ok}}},"unobservable":["/note"]'"#));
+        with_erratum(&erratum).with("echo.sh", blind).run(&ECHO).assert("a", "fail", reason);
+    }
 }
