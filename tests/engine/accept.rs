@@ -195,3 +195,46 @@ fn what_an_adapter_cannot_observe_is_partial_once_accepted() {
     write_adapter(&project, &blind(r#""/a","/b""#));
     project.run(&[]).assert("x", "fail", "stale");
 }
+
+#[test]
+fn a_pin_covers_what_is_steady_in_an_answer() {
+    let error = |text| format!(r#""error":"{text}""#);
+    let blind = |pointers| format!(r#""output":{{"a":0}},"unobservable":[{pointers}]"#);
+    for (accepted, later, status) in [
+        (error("no key at line 7 of a/b"), error("no key at line 12 of c/d"), 0),
+        (error("no key"), error("no memory"), 1),
+        (blind(r#""/b","/c""#), blind(r#""/c","/b""#), 0),
+        (r#""output":{"a":0,"b":1,"c":1}"#.to_owned(), blind(r#""/b","/c""#), 1),
+    ] {
+        let project = project(&[("ok", 0, 0)], &format!("*null*) say '{accepted}';;"));
+        project
+            .write("d/w.json", vector_file("echo", &[("x", json!([null]), json!({"a": 1, "b": 1, "c": 1}))]));
+        project.vecrun(&["accept"]).assert(0, "1 new entry");
+        write_adapter(&project, &format!("*null*) say '{later}';;"));
+        assert_eq!(project.run(&[]).status, status, "{accepted} {later}");
+    }
+}
+
+#[test]
+fn only_flaky_lets_a_pinned_answer_vary() {
+    let group = "[[known_failures]]\nglob = '*::b'\nreason = 'any'\n";
+    for (addition, status) in [("flaky = true\n", "known_failure"), (group, "fail")] {
+        let project = project(&[("a", 0, 0), ("b", 1, 9)], "");
+        project.vecrun(&["accept"]).assert(0, "1 new entry");
+        // An entry for a group is still the case's own if it pins the case.
+        project.write(LIST, project.read(LIST).replace("case = ", "glob = ") + addition);
+        write_adapter(&project, r#"*:1}*) reply '{"n":7}';;"#);
+        project.run(&[]).assert("b", status, "");
+    }
+}
+
+#[test]
+fn an_entry_with_pins_or_for_a_group_may_cover_two_cases() {
+    let project = project(&[("a", 0, 0), ("b", 1, 9)], "");
+    project.vecrun(&["accept"]).assert(0, "1 new entry");
+    write_vectors(&project, "d/copy.json", &[("b", 1, 9)]);
+    for list in [project.read(LIST).as_str(), "known_failures = [{glob = 'b', reason = 'why'}]"] {
+        project.write(LIST, list);
+        assert_eq!(project.run(&[]).statuses(), ["known_failure", "pass", "known_failure"], "{list}");
+    }
+}

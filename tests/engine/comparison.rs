@@ -97,3 +97,30 @@ fn false_in_quotes_does_not_disable() {
     let project = with_section("cases = '/*'\ninput = 'in'\nexpected = 'out'\nskip = 'off'", &file);
     assert_eq!(project.run(&ECHO).statuses(), ["fail", "fail", "fail", "skip"]);
 }
+
+#[test]
+fn only_null_false_and_an_empty_list_are_no_rejection() {
+    for (error, rejects) in [("[]", false), (r#"["E"]"#, true), ("{}", true), (r#""""#, true), ("0", true)] {
+        let found = pointers(r#"{"a": 1}"#, &format!(r#"{{"a": 1, "error": {error}}}"#));
+        assert_eq!(found == ["/error"], rejects, "{error}");
+    }
+}
+
+#[test]
+fn a_rejection_is_at_the_top_level() {
+    let file = json!([
+        {"in": {"a": {"b": 1, "error": "E"}}, "out": 1},
+        {"in": {"a": {"b": 1}, "error": "E"}, "out": 1},
+    ]);
+    let section = "cases = '/*'\ninput = 'in'\nexpected = [{from = 'out', as = 'a/b'}]\ncompare = 'subset'";
+    assert_eq!(with_section(section, &file).run(&ECHO).statuses(), ["pass", "fail"]);
+}
+
+#[test]
+fn what_cannot_be_observed_does_not_make_another_output_acceptable() {
+    let section = "cases = '/*'\ninput = 'in'\nexpected = ['n', 'failed']\ncompare = 'subset'\n\
+                   also_accept = [[{from = 'can_fail', as = 'failed', present = true}]]";
+    let file = json!([{"in": {"n": 2}, "n": 1, "failed": false, "can_fail": true}]);
+    let blind = crate::shell_adapter(r#"reply "$input"',"unobservable":["/failed"]'"#);
+    with_section(section, &file).with("echo.sh", blind).run(&ECHO).assert("0", "fail", "not as expected");
+}

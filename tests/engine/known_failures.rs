@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::{
-    common::{Project, vector_file},
-    echo_project,
+    common::{Project, shell_adapter, vector_file},
+    echo_project, numbered,
 };
 
 fn listing(entries: &str) -> Project {
@@ -127,4 +127,118 @@ fn a_file_under_a_second_name_is_no_second_match() {
     let project = listing("{case = 'bad', reason = 'why'}");
     std::os::unix::fs::symlink("d", project.path("link")).unwrap();
     assert_eq!(project.run(&["link"]).status, 0);
+}
+
+/// The statuses of a run with `entries`, each of which is given a reason.
+fn statuses(entries: &[&str], change: impl Fn(Project) -> Project) -> String {
+    let entries: Vec<_> = entries.iter().map(|entry| format!("{{{entry}, reason = 'why'}}")).collect();
+    change(listing(&entries.join(", "))).run(&[]).statuses().join(" ")
+}
+
+#[test]
+fn each_field_must_differ_only_for_one_case_that_is_not_flaky() {
+    for entry in [
+        "glob = 'bad', fields = ['/a', '/b', '/c']",
+        "case = 'bad', flaky = true, fields = ['/a', '/b', '/c']",
+        "case = 'bad', fields = ['']",
+    ] {
+        assert_eq!(statuses(&[entry], |project| project), "pass known_failure pass", "{entry}");
+    }
+}
+
+#[test]
+fn a_group_does_not_excuse_a_case_whose_own_entry_is_stale() {
+    for (first, wanted) in [("case = 'bad'", "pass fail pass"), ("glob = 'b*'", "pass known_failure pass")] {
+        let entries = [&format!("{first}, fields = ['/a']"), "glob = 'bad'"];
+        assert_eq!(statuses(&entries, |project| project), wanted, "{first}");
+    }
+}
+
+#[test]
+fn an_entry_for_a_disabled_case_is_stale_unless_it_expects_a_skip_or_is_a_group() {
+    let file = json!([{"in": 1, "out": 2, "off": true}, {"in": 1, "out": 1}]);
+    for (entry, status) in
+        [("case = '0'", "fail"), ("case = '0', expect = 'skip'", "skip"), ("glob = '0'", "skip")]
+    {
+        let project =
+            crate::with_section("cases = '/*'\ninput = 'in'\nexpected = 'out'\nskip = 'off'", &file);
+        let mine = format!("command = 'sh echo.sh'\nknown_failures = [{{{entry}, reason = 'why'}}]");
+        project.write("runner.toml", format!("{}\n[implementations.a]\n{mine}", project.read("runner.toml")));
+        assert_eq!(project.run(&[]).statuses(), [status, "pass"], "{entry}");
+    }
+}
+
+#[test]
+fn an_entry_for_what_an_erratum_accounts_for_is_stale_unless_it_is_a_group() {
+    let with_erratum = |project: Project| {
+        let digest = project.vecrun(&["show", "bad", "--format", "json"]).json()["digest"].take();
+        let erratum = json!({"case": "bad", "operation": "echo", "digest": digest, "reason": "r", "corrected": {"b": 0}});
+        let config = format!("errata = ['e.json']\n{}", project.read("runner.toml"));
+        project.with("runner.toml", config).with("e.json", json!({"errata": [erratum]}).to_string())
+    };
+    for (entry, status) in [
+        ("case = 'bad'", "fail"),
+        ("case = 'bad', expect = 'skip'", "fail"),
+        ("glob = 'bad'", "known_failure"),
+    ] {
+        assert_eq!(statuses(&[entry], with_erratum), format!("pass {status} pass"), "{entry}");
+    }
+}
+
+#[test]
+fn excluding_a_case_does_not_make_its_entry_stale() {
+    let exclude = |project: Project| {
+        let config = project.read("runner.toml") + "exclude = ['bad']";
+        project.with("runner.toml", config)
+    };
+    assert_eq!(statuses(&["case = 'bad'"], exclude), "pass skip pass");
+}
+
+#[test]
+fn pins_that_pin_nothing_are_refused() {
+    for (pins, cause) in [("", "no pins left"), ("'abc'", "not a pin"), ("'0123456789ab-1'", "not a pin")] {
+        listing(&format!("{{case = 'bad', reason = 'why', pins = [{pins}]}}"))
+            .vecrun(&["run"])
+            .assert(2, cause);
+    }
+}
+
+#[test]
+fn a_group_may_expect_more_crashes_than_a_run_puts_up_with() {
+    let project = listing("{glob = 'c[1-9]*', expect = 'error', reason = 'why'}")
+        .with("d/v.json", numbered(80))
+        .with("echo.sh", shell_adapter(r#"case $input in 1|*:0}) reply "$input";; *) exit 1;; esac"#));
+    assert_eq!(project.run(&[]).status, 0);
+}
+
+#[test]
+fn an_unused_entry_is_stale_unless_a_file_may_hold_its_case() {
+    let gone = vector_file("echo", &[("gone", json!(1), json!(2))]);
+    let unread_case = r#"{"layout": "vecrun", "vectors": [{"id": "x", "input": 1, "expected": 1}]}"#;
+    for (entry, path, content, is_stale) in [
+        ("gone", "d/x.json", "{", false),
+        ("x.json::gone", "d/x.json", "{", false),
+        ("w.json::gone", "d/x.json", "{", true),
+        ("x.json::gone", "d/x.json", unread_case, false),
+        ("x.json::gone", "d/x.json", r#"{"layout": "vecrun", "vectors": []}"#, true),
+        ("missing.json::gone", "d/x.json", &gone, true),
+        ("gone", "d/excluded.json", &gone, false),
+        ("gone", "d/excluded.json", "{", true),
+        ("elsewhere/x.json::gone", "elsewhere/x.json", &gone, false),
+        ("elsewhere/y.json::gone", "elsewhere/x.json", &gone, true),
+    ] {
+        let project = listing(&format!("{{case = '{entry}', reason = 'why'}}")).with(path, content);
+        let paths = if entry.starts_with("missing") { "['d', 'missing.json']" } else { "['d']" };
+        let config = project.read("runner.toml").replace("['d']", paths);
+        project.write("runner.toml", format!("exclude = ['excluded.json']\n{config}"));
+        let wanted = if is_stale { vec!["pass", "error"] } else { vec!["pass"] };
+        assert_eq!(project.run(&["d/w.json"]).statuses(), wanted, "{entry} {path} {content}");
+    }
+}
+
+#[test]
+fn an_excluded_file_is_no_second_match() {
+    let project = listing("{case = 'bad', reason = 'why'}, {case = 'only', reason = 'why'}")
+        .with("d/x.json", vector_file("echo", &["bad", "only"].map(|id| (id, json!(id), json!(2)))));
+    assert_eq!(project.run(&["--exclude", "x.json"]).statuses(), ["pass", "known_failure", "pass"]);
 }

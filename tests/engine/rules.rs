@@ -284,8 +284,58 @@ fn a_rule_that_makes_no_sense_is_refused() {
         ("at = '/out', rule = 'tolerance', absolute = nan", "finite"),
         ("at = '/out', rule = 'tolerance', relative = 1", "below 1"),
         ("at = '/out', rule = 'double', absolute = 1", "for `tolerance` only"),
+        ("at = '/out', rule = 'double', only_below = true", "for `tolerance` only"),
+        ("at = '/out', rule = 'tolerance', absolute = -1", "not negative"),
+        ("at = '/out/**/**/**', rule = 'hex'", "more than twice"),
     ] {
         let section = format!("cases = '/*'\ninput = 'in'\nexpected = ['out']\nrules = [{{{rule}}}]");
         with_section(&section, &json!([])).vecrun(&["run"]).assert(2, cause);
+    }
+}
+
+#[test]
+fn only_below_allows_no_greater_answer() {
+    check(
+        "{at = '', rule = 'tolerance', absolute = 1, only_below = true}",
+        &[("5", "4"), ("0.1", "0.10000000000000001")],
+        &[("5", "5.5"), ("5", "3.5")],
+    );
+}
+
+#[test]
+fn a_rule_holds_at_its_place_only() {
+    for (at, inside, outside) in [
+        ("/a/*", r#"{"a": ["?"]}"#, r#"{"b": ["?"]}"#),
+        ("/a/**", r#"{"a": [["?"]]}"#, r#"{"b": [["?"]]}"#),
+        ("/a/b", r#"{"a": {"b": "?"}}"#, r#"{"c": {"b": "?"}}"#),
+        ("/**/a/**/b", r#"[{"a": [{"b": "?"}]}]"#, r#"[{"b": [{"a": "?"}]}]"#),
+    ] {
+        let [inside, outside] = [inside, outside].map(|value| ["f", "F"].map(|hex| value.replace('?', hex)));
+        let rule = format!("{{at = '{at}', rule = 'hex'}}");
+        check(&rule, &[(&inside[0], &inside[1])], &[(&outside[0], &outside[1])]);
+    }
+}
+
+#[test]
+fn no_other_rule_frees_the_order_of_a_list() {
+    check("{at = '/**', rule = 'hex'}", &[(r#"["a", "b"]"#, r#"["A", "B"]"#)], &[("[1, 2]", "[2, 1]")]);
+}
+
+#[test]
+fn rules_combine() {
+    let tolerance = "{at = '', rule = 'tolerance', absolute = 1}";
+    for rule in ["number_text", "json_text"] {
+        check(
+            &format!("{{at = '', rule = '{rule}'}}, {tolerance}"),
+            &[(r#""1""#, r#""2""#)],
+            &[(r#""1""#, r#""3""#), (r#""1""#, "1"), ("1", r#""1""#)],
+        );
+    }
+    for (rule, same, other) in [
+        ("any_order", ("[[1, 2], [3]]", "[[3], [2, 1]]"), ("[[1, 2], [3]]", "[[1], [2, 3]]")),
+        ("json_text", (r#"["[1]", "2"]"#, r#"["2", "[ 1 ]"]"#), (r#"["[1]"]"#, "[[1]]")),
+        ("nfkc", (r#"["2", "x"]"#, r#"["x", "²"]"#), (r#"["2"]"#, r#"["2.0"]"#)),
+    ] {
+        check(&format!("{{at = '', rule = 'any_order'}}, {{at = '/*', rule = '{rule}'}}"), &[same], &[other]);
     }
 }
