@@ -115,10 +115,10 @@ class Benchmark:
         for work, manner, jobs, target in (("waits", "wait", 8, 6), ("computes", "work", 2, 1.7)):
             adapter = f"PYTHONPATH={BENCHES} {sys.executable} -m peers.slow {manner}"
             many, one = (
-                self.vecrun("run", "1000.json", "--shard=1/5", "--impl-cmd", adapter, f"--jobs={count}")
+                self.vecrun("run", "1000.json", "--shard=1/2", "--impl-cmd", adapter, f"--jobs={count}")
                 for count in (jobs, 1)
             )
-            yield f"200 cases, `--jobs {jobs}`, an adapter that {work}", many, "`--jobs 1`", one, target
+            yield f"500 cases, `--jobs {jobs}`, an adapter that {work}", many, "`--jobs 1`", one, target
         for suite, test in (("toml-test", "toml"), ("jsonpath", "jsonpath"), ("json-patch", "json_patch")):
             if self.suites:
                 ours = self.vecrun("run", "--config", ROOT / f"adapters/public/{suite}.toml")
