@@ -23,7 +23,7 @@ pub(crate) enum Sort {
     Order,
     /// A way to change a member that leaves the answer as it is.
     Tolerance,
-    /// A sequence of tokens that is accepted, or a character at the end of an accepted range.
+    /// A sequence of tokens that is accepted or refused, a character at the end of a range, or a free-form value.
     Syntax,
 }
 

@@ -22,6 +22,8 @@ const MOST_BEHAVIOURS: usize = 100_000;
 /// So many seeds are compared in pairs, if their lengths are this near, to see which changes they show.
 const MOST_COMPARED: usize = 256;
 const NEAR_BYTES: usize = 64;
+/// A free-form value this short is a behaviour of its own; a longer one stands for its type.
+const SHORT_VALUE: usize = 5;
 
 impl Grower {
     fn offer(&mut self, key: u64, rank: (usize, isize, usize), witness: impl FnOnce() -> Witness) {
@@ -41,7 +43,9 @@ impl Grower {
             self.given.insert(key(&[name, &seed.reading.kind.to_string()]));
             for place in places(Raw::trusted(&seed.input)) {
                 let field = operation.form.field(&place.pointer);
-                if let (Some(text), (encoding, true)) = (place.value.string(), operation.text(&field))
+                let (encoding, _) = operation.text(&field);
+                if let Some(text) = place.value.string().and_then(|text| encoding.decode(&text))
+                    && operation.has_syntax(&field)
                     && !operation.answers.is_dull(seed.reading)
                 {
                     self.given
@@ -96,14 +100,32 @@ impl Grower {
         }
         let Some(last) = candidate.changes.last() else { return };
         let field = operation.form.field(&last.pointer);
-        let (encoding, is_language) = operation.text(&field);
+        let (encoding, _) = operation.text(&field);
         let is_silent = reading.hash == parent.reading.hash;
-        if is_language && candidate.text_edit().is_some() {
-            let text = Raw::trusted(last.value.as_deref().unwrap_or_default()).string().unwrap_or_default();
-            if !is_silent && !operation.answers.is_dull(reading) {
-                for (gram, words) in grams(name, &field.name, &text, encoding) {
-                    let claim = || format!("{} may hold {:?}", field.name, &text[words]);
-                    self.offer(gram, shortest, || witness(Sort::Syntax, &[&field.name], claim()));
+        let value = Raw::trusted(last.value.as_deref().unwrap_or_default());
+        if field.is_free && candidate.is_single() && candidate.text_edit().is_none() && !is_silent {
+            let what = if value.text().len() <= SHORT_VALUE {
+                value.text().to_owned()
+            } else {
+                value.kind().to_string()
+            };
+            let claim = format!("{what} at {} changes the answer", place(&last.pointer));
+            let way = [&field.name, what.as_str()];
+            return self.offer(key(&[name, &claim]), shortest, || witness(Sort::Syntax, &way, claim.clone()));
+        }
+        if operation.has_syntax(&field) && candidate.text_edit().is_some() {
+            let text = value.string().and_then(|text| encoding.decode(&text)).unwrap_or_default();
+            let (verb, salt) = match operation.answers.is_dull(reading) {
+                _ if is_silent => return,
+                true => ("may not hold", 1),
+                false => ("may hold", 0),
+            };
+            for (gram, words) in grams(name, &field.name, &text, encoding) {
+                let claim = || format!("{} {verb} {:?}", field.name, encoding.encode(&text[words]));
+                if !self.given.contains(&gram) {
+                    self.offer(gram ^ salt, shortest, || {
+                        witness(Sort::Syntax, &[&field.name, verb], claim())
+                    });
                 }
             }
             return;
@@ -147,13 +169,10 @@ impl Grower {
             (_, None) => (Sort::Boundary, field.clone()),
             (Scale::Character, _) => (Sort::Syntax, format!("a character's code in {field}")),
             // Nearly everything in a text may come only once, and more digits only make another number.
-            (Scale::Times { open, .. }, _) => {
-                let is_limit = low > 1 && !open.bytes().all(|byte| byte.is_ascii_digit());
-                (
-                    if is_limit { Sort::Boundary } else { Sort::Syntax },
-                    format!("the count of {open:?} in {field}"),
-                )
+            (Scale::Times { open, .. }, _) if low <= 1 || open.bytes().all(|byte| byte.is_ascii_digit()) => {
+                return;
             }
+            (Scale::Times { open, .. }, _) => (Sort::Boundary, format!("the count of {open:?} in {field}")),
             _ => (Sort::Boundary, format!("a number in {field}")),
         };
         let without = edge

@@ -195,6 +195,11 @@ impl Operation {
         self.texts.get(field).map_or((Encoding::Plain, false), |texts| (texts.encoding, texts.is_language()))
     }
 
+    /// Whether the strings of a field are a language, in text or in bytes.
+    pub fn has_syntax(&self, field: &Field) -> bool {
+        self.texts.get(field).is_some_and(Texts::has_syntax)
+    }
+
     /// Whether some seed has this value in the field.
     pub fn is_borrowed(&self, field: &Field, value: Raw<'_>) -> bool {
         self.values.get(field).is_some_and(|values| values.has(value))

@@ -4,7 +4,10 @@
 //! from the texts but from their different contexts, which are the nearest thing to the states of a parser
 //! that can be seen from outside. Each context keeps a few places, in short texts with telling answers.
 
-use std::{collections::HashMap, rc::Rc};
+use std::{
+    collections::{HashMap, HashSet},
+    rc::Rc,
+};
 
 use fastrand::Rng;
 use indexmap::{IndexMap, IndexSet};
@@ -104,6 +107,7 @@ pub(super) struct Texts {
     counts: IndexMap<String, usize>,
     common: Vec<usize>,
     shapes: IndexSet<u64>,
+    lengths: HashSet<usize>,
     struck: HashMap<u64, u32>,
     sweep: Sweep,
 }
@@ -133,6 +137,7 @@ impl Texts {
             common: weighted.collect(),
             counts,
             shapes,
+            lengths: seeds.iter().map(|text| text.len()).collect(),
             struck: HashMap::new(),
             sweep: Sweep::default(),
         }
@@ -148,6 +153,11 @@ impl Texts {
         self.encoding == Encoding::Plain
             && self.shapes.len() >= 8
             && self.counts.values().any(|count| *count >= 4)
+    }
+
+    /// Bytes have one if they come in many lengths, as keys and signatures do not.
+    pub fn has_syntax(&self) -> bool {
+        self.is_language() || (self.encoding != Encoding::Plain && self.lengths.len() >= 8)
     }
 
     /// Offers the positions of a text to their contexts, and says whether any was taken.
