@@ -92,6 +92,7 @@ mod tests {
     #[test]
     fn a_slow_seed_is_held_back_only_where_time_is_the_bound() {
         assert_eq!(counts(false), [400; 10]);
-        assert!(matches!(counts(true), [..40, 380.., ..]), "{:?}", counts(true));
+        let [slow, quick, ..] = counts(true);
+        assert!(slow < 40 && quick > 380, "{slow} {quick}");
     }
 }
