@@ -73,7 +73,7 @@ fn a_boundary_is_found_and_written_as_vectors() {
     assert_eq!(file["vectors"][0]["comparison"]["compare"], "subset");
     assert_eq!(
         descriptions(&file),
-        ["small with /limit changed from 100 to 7", "small with /size changed from 7 to 100"]
+        ["large with /limit changed from 50 to 900", "large with /size changed from 900 to 50"]
     );
 }
 
