@@ -9,7 +9,6 @@ use crate::{
     cases::{Hashing, Layouts, Plan, VectorFile},
     implementation::protocol,
     json::{self, Document, Raw},
-    judge,
     model::{Answer, Outcome},
     report::text,
     run::{Detail, ImplementationUnderTest, Options, Project, REFERENCE, Run, config::Config},
