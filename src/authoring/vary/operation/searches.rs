@@ -8,7 +8,7 @@ use crate::{
         answers::Reading,
         edges::{Edge, End, Scale},
         hash,
-        places::places,
+        places::{Place, places},
         text::Choice,
     },
     json::Raw,
@@ -55,12 +55,18 @@ impl Operation {
             let input = Rc::clone(&self.parents[edge.parent].input);
             let places = places(Raw::trusted(&input));
             let own = places.iter().find(|place| place.pointer == edge.pointer);
-            for limit in places.iter().filter(|limit| own.is_some_and(|own| own.affinity(limit) > 0)) {
-                let is_limit =
+            let is_limit = |limit: &&Place<'_>| {
+                let is_at_edge =
                     limit.value.text().parse().is_ok_and(|value: i128| value == near || value == far);
+                is_at_edge && limit.is_member && limit.pointer != edge.pointer
+            };
+            // Of several that have that value, those with the likest name.
+            let affinity = |limit: &Place<'_>| own.map_or(0, |own| own.affinity(limit));
+            let highest = places.iter().filter(is_limit).map(affinity).max().unwrap_or(0).max(1);
+            for limit in places.iter().filter(is_limit).filter(|limit| affinity(limit) == highest) {
                 let key =
                     hash(0, [&edge.pointer, &limit.pointer].into_iter().flat_map(|pointer| pointer.bytes()));
-                if is_limit && limit.is_member && limit.pointer != edge.pointer && self.may_search(key) {
+                if self.may_search(key) {
                     self.searches.push_back(number_search(
                         edge.parent,
                         &edge.pointer,
