@@ -183,3 +183,18 @@ fn our_own_vectors_are_clean() {
     let vectors = common::repository("vectors");
     Project::new().vecrun(&["lint", vectors.to_str().unwrap()]).assert(0, "0 findings");
 }
+
+#[test]
+fn a_fault_that_repeats_is_one_line_and_its_quote_whatever_it_holds() {
+    let case = |id| format!(r#"{{"id": "{id}", "input": 1, "expected": 1, "a\nerror: b": 0}}"#);
+    let file = format!("{{\"name\": \"echo\", \"vectors\": [\n{},\n{}]}}", case("x"), case("y"));
+    let project = Project::new().with("v.json", file);
+    for command in ["list", "requests"] {
+        let stderr = project.vecrun(&[command, "v.json"]).stderr;
+        let lines: Vec<_> = stderr.lines().collect();
+        assert!(
+            lines.len() == 3 && lines[0].ends_with("(in 2 cases)") && lines[2].ends_with('^'),
+            "{stderr}"
+        );
+    }
+}

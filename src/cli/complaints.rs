@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 
 use crate::{
     authoring::CaseError,
-    base::text::printable,
+    base::{FileError, text::printable},
+    cases::Case,
     report::{Quoter, render::BAD},
 };
 
@@ -16,6 +17,11 @@ const MOST_FAULTS: usize = 50;
 pub(super) fn complain(message: &str) {
     let lines: Vec<_> = message.lines().map(printable).collect();
     writeln!(anstream::stderr(), "{BAD}error{BAD:#}: {}", lines.join("\n")).ok();
+}
+
+/// A fault in a file. Its message may quote the file, whose line breaks must not start lines of ours.
+pub(super) fn in_file(case: Case<'_>, fault: FileError) -> CaseError {
+    CaseError::new(case, FileError { message: printable(&fault.message).into_owned(), ..fault })
 }
 
 /// Writes each different fault once, with its line. A layout that is wrong for one case is wrong for thousands.

@@ -8,12 +8,11 @@ use serde_json::json;
 use super::{
     Context, Failure,
     arguments::{Format, Selection},
-    complain_of, exit_status, output,
+    complain_of,
+    complaints::in_file,
+    exit_status, output,
 };
-use crate::{
-    authoring::CaseError,
-    cases::{Content, Extent, Hashing, unclaimed::Unclaimed},
-};
+use crate::cases::{Content, Extent, Hashing, unclaimed::Unclaimed};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -41,12 +40,12 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
     let (mut faults, mut is_whole) = (Vec::new(), true);
     for case in &cases {
         if let Content::Broken(fault, extent) = &case.slot.content {
-            faults.extend((*extent != Extent::Unclaimed).then(|| CaseError::new(*case, (**fault).clone())));
+            faults.extend((*extent != Extent::Unclaimed).then(|| in_file(*case, (**fault).clone())));
             is_whole = false;
         }
     }
     // One inside a case hides no case, so the list is whole all the same.
-    faults.extend(Unclaimed::among(&cases).into_iter().map(|found| CaseError::new(found.case, found.error)));
+    faults.extend(Unclaimed::among(&cases).into_iter().map(|found| in_file(found.case, found.error)));
     complain_of(&faults);
     Ok(exit_status(is_whole))
 }

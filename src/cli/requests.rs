@@ -5,9 +5,8 @@ use std::{collections::HashSet, path::PathBuf, process::ExitCode};
 use clap::Args;
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{Context, Failure, arguments::Selection, complain_of, exit_status, output};
+use super::{Context, Failure, arguments::Selection, complain_of, complaints::in_file, exit_status, output};
 use crate::{
-    authoring::CaseError,
     base::parallel,
     cases::{Case, Hashing, NoRequest},
     implementation::protocol,
@@ -49,7 +48,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
                 }
                 Ok(_) | Err(NoRequest::Disabled(_)) => {}
                 Err(NoRequest::Broken(found)) => {
-                    faults.extend(found.into_iter().map(|fault| CaseError::new(case, fault)))
+                    faults.extend(found.into_iter().map(|fault| in_file(case, fault)))
                 }
             },
         );

@@ -13,10 +13,11 @@ use serde_json::value::RawValue;
 use super::{
     Context, Failure,
     arguments::{Format, Implementations, ProjectArguments, Selection},
-    complain_of, exit_status, output,
+    complain_of,
+    complaints::in_file,
+    exit_status, output,
 };
 use crate::{
-    authoring::CaseError,
     base::{Location, interrupt, text::printable},
     cases::{Case, Hashing, NoRequest, Plan, nearest_case},
     json::Raw,
@@ -78,7 +79,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
             return Err(Failure::Failed(format!("{}: {reason}", case.name())));
         }
         Err(NoRequest::Broken(faults)) => {
-            complain_of(&Vec::from_iter(faults.into_iter().map(|fault| CaseError::new(case, fault))));
+            complain_of(&Vec::from_iter(faults.into_iter().map(|fault| in_file(case, fault))));
             return Ok(ExitCode::FAILURE);
         }
     };
