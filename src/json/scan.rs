@@ -1,4 +1,4 @@
-//! Stepping through text that is known to be JSON. As in [`super::syntax`], no loop makes a call for a byte.
+//! Stepping through text that is known to be JSON. The loops are plain for the reason that [`super::syntax`] gives.
 
 /// The offset after the closing quote of the string that opens at `start`.
 #[inline]

@@ -1,7 +1,7 @@
 //! One pass that checks JSON's syntax, its member names and its depth. serde_json only explains an error.
 //!
 //! A plain `cargo test` builds this crate unoptimised, and there every iterator, closure and `memchr` step is
-//! a chain of calls. These loops make none for a byte.
+//! a chain of calls. These loops use none of those.
 
 use std::collections::HashSet;
 

@@ -154,8 +154,11 @@ fn words(pattern: &str) -> Vec<String> {
 
 /// What a part is called in its case.
 fn member(pattern: &str) -> String {
-    let words = words(pattern);
-    slug(&words[..words.len().saturating_sub(1).max(1).min(words.len())].join(" "))
+    let mut words = words(pattern);
+    if words.len() > 1 {
+        words.pop();
+    }
+    slug(&words.join(" "))
 }
 
 fn role(pattern: &str) -> Option<Role> {
