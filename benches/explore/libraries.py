@@ -27,7 +27,7 @@ class Library:
     suite: Callable[[Path], Iterator[Request]]
     # Imports the library, and returns its caller and the exceptions with which it rejects an input.
     bind: Callable[[], tuple[Call, Any]]
-    is_held_out: bool
+    is_held_out: bool = False
 
 
 def member(given: Any, name: str, kind: Any = object) -> Any:
@@ -49,17 +49,22 @@ def toml_suite(vectors: Path) -> Iterator[Request]:
                 yield "parse", {"text": (folder / name).read_bytes().decode()}
 
 
+def tagged(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: tagged(child) for name, child in value.items()}
+    if isinstance(value, list):
+        return [tagged(child) for child in value]
+    return value if isinstance(value, str) else {"type": type(value).__name__, "value": str(value)}
+
+
 def toml() -> tuple[Call, Any]:
     library = importlib.import_module("tomllib")
+    return lambda _, given: tagged(library.loads(member(given, "text", str))), library.TOMLDecodeError
 
-    def plain(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: plain(child) for name, child in value.items()}
-        if isinstance(value, list):
-            return [plain(child) for child in value]
-        return value if isinstance(value, str) else {"type": type(value).__name__, "value": str(value)}
 
-    return lambda _, given: plain(library.loads(member(given, "text", str))), library.TOMLDecodeError
+def tomlkit() -> tuple[Call, Any]:
+    library, errors = importlib.import_module("tomlkit"), importlib.import_module("tomlkit.exceptions")
+    return lambda _, given: tagged(library.parse(member(given, "text", str)).unwrap()), errors.TOMLKitError
 
 
 def jsonpath_suite(vectors: Path) -> Iterator[Request]:
@@ -73,6 +78,17 @@ def jsonpath() -> tuple[Call, Any]:
     def call(_: str, given: Any) -> Any:
         nodes = library.find(member(given, "text", str), member(given, "document"))
         return {"values": nodes.values(), "paths": nodes.paths()}
+
+    return call, library.JSONPathError
+
+
+def python_jsonpath() -> tuple[Call, Any]:
+    library = importlib.import_module("jsonpath")
+    strict = library.JSONPathEnvironment(strict=True)
+
+    def call(_: str, given: Any) -> Any:
+        nodes = list(strict.finditer(member(given, "text", str), member(given, "document")))
+        return {"values": [node.obj for node in nodes], "paths": [node.path for node in nodes]}
 
     return call, library.JSONPathError
 
@@ -162,6 +178,19 @@ def fields() -> tuple[Call, Any]:
     return call, ValueError
 
 
+def http_sfv() -> tuple[Call, Any]:
+    library = importlib.import_module("http_sfv")
+
+    def call(_: str, given: Any) -> Any:
+        if member(given, "type") not in ("item", "list", "dictionary"):
+            raise Malformed("type")
+        value = library.structures[given["type"]]()
+        value.parse(member(given, "text", str).encode())
+        return {"parsed": value.to_json(), "canonical": str(value) if value else ""}
+
+    return call, ValueError
+
+
 def mustache_suite(vectors: Path) -> Iterator[Request]:
     yaml = importlib.import_module("yaml")
     for path in sorted((vectors / "foreign/mustache").glob("[a-z]*.yml")):
@@ -180,6 +209,16 @@ def mustache() -> tuple[Call, Any]:
         return library.render(template, member(given, "data"), partials_path=None, partials_dict=partials)
 
     return call, library.ChevronError
+
+
+def pystache() -> tuple[Call, Any]:
+    library = importlib.import_module("pystache")
+
+    def call(_: str, given: Any) -> Any:
+        renderer = library.Renderer(partials=member(given, "partials", dict))
+        return renderer.render(member(given, "text", str), member(given, "data"))
+
+    return call, library.parser.ParsingError
 
 
 def url_suite(vectors: Path) -> Iterator[Request]:
@@ -235,13 +274,49 @@ def rlp() -> tuple[Call, Any]:
     return call, library.RLPException
 
 
+def schema_suite(vectors: Path) -> Iterator[Request]:
+    for path in sorted((vectors / "foreign/json-schema").glob("*.json")):
+        for group in read_json(path):
+            for test in group["tests"]:
+                yield "validate", {"schema": group["schema"], "data": test["data"]}
+
+
+def schema() -> tuple[Call, Any]:
+    library, referencing = importlib.import_module("jsonschema"), importlib.import_module("referencing")
+
+    def call(_: str, given: Any) -> Any:
+        # With a registry of its own, the library fetches nothing.
+        validator = library.Draft202012Validator(
+            member(given, "schema", (dict, bool)), registry=referencing.Registry()
+        )
+        return validator.is_valid(member(given, "data"))
+
+    return call, referencing.exceptions.Unresolvable
+
+
+def canonical_suite(vectors: Path) -> Iterator[Request]:
+    for path in sorted((vectors / "foreign/jcs/input").glob("*.json")):
+        yield "canonicalise", {"item": read_json(path)}
+
+
+def canonical() -> tuple[Call, Any]:
+    library = importlib.import_module("rfc8785")
+    return lambda _, given: library.dumps(member(given, "item")).decode(), library.CanonicalizationError
+
+
 LIBRARIES = {
-    "tomllib": Library(("tomllib",), toml_suite, toml, is_held_out=False),
-    "jsonpath-rfc9535": Library(("jsonpath_rfc9535",), jsonpath_suite, jsonpath, is_held_out=False),
-    "jsonpatch": Library(("jsonpatch", "jsonpointer"), patch_suite, patch, is_held_out=False),
-    "openlocationcode": Library(("openlocationcode",), location_suite, location, is_held_out=False),
-    "http-sf": Library(("http_sf",), fields_suite, fields, is_held_out=True),
-    "chevron": Library(("chevron",), mustache_suite, mustache, is_held_out=True),
-    "pywhatwgurl": Library(("pywhatwgurl",), url_suite, url, is_held_out=True),
-    "rlp": Library(("rlp",), rlp_suite, rlp, is_held_out=True),
+    "tomllib": Library(("tomllib",), toml_suite, toml),
+    "jsonpath-rfc9535": Library(("jsonpath_rfc9535",), jsonpath_suite, jsonpath),
+    "jsonpatch": Library(("jsonpatch", "jsonpointer"), patch_suite, patch),
+    "openlocationcode": Library(("openlocationcode",), location_suite, location),
+    "http-sf": Library(("http_sf",), fields_suite, fields),
+    "chevron": Library(("chevron",), mustache_suite, mustache),
+    "pywhatwgurl": Library(("pywhatwgurl",), url_suite, url),
+    "rlp": Library(("rlp",), rlp_suite, rlp),
+    "tomlkit": Library(("tomlkit",), toml_suite, tomlkit, is_held_out=True),
+    "python-jsonpath": Library(("jsonpath",), jsonpath_suite, python_jsonpath, is_held_out=True),
+    "http_sfv": Library(("http_sfv",), fields_suite, http_sfv, is_held_out=True),
+    "pystache": Library(("pystache",), mustache_suite, pystache, is_held_out=True),
+    "jsonschema": Library(("jsonschema",), schema_suite, schema, is_held_out=True),
+    "rfc8785": Library(("rfc8785",), canonical_suite, canonical, is_held_out=True),
 }

@@ -33,16 +33,14 @@ def cpu_seconds(process: int | str) -> float:
 
 
 def within_budget(command: list[str], folder: Path, seconds: float) -> int:
-    """Interrupts vecrun once it and its adapters have used so much CPU time, not counting their start-up."""
+    """Interrupts vecrun once it and its adapters have used so much CPU time, not counting their first start."""
     (folder / "started").write_text("")
     with (folder / "log").open("w") as log:
         process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, env=ENVIRONMENT)
         while process.poll() is None:
             adapters = [line.split() for line in (folder / "started").read_text().splitlines()]
-            if (
-                cpu_seconds(process.pid) + sum(cpu_seconds(pid) - float(start) for pid, start in adapters)
-                > seconds
-            ):
+            free = sum(float(start) for _, start in adapters[: command.count("--impl-cmd")])
+            if cpu_seconds(process.pid) + sum(cpu_seconds(pid) for pid, _ in adapters) - free > seconds:
                 process.send_signal(signal.SIGINT)
                 break
             time.sleep(0.02)
@@ -98,8 +96,9 @@ class Bench:
             return subprocess.run(command, env=ENVIRONMENT, capture_output=True, check=False).returncode
         verb = "grow" if tool == "grow" else "explore"
         vecrun = self.options.released if tool == "released" else self.options.vecrun
-        command = [str(vecrun.resolve()), verb, "suite.json", "--seed", str(seed), "--timeout", "30"]
-        command += ["--tries", str(self.options.tries or 10**9), *self.adapter("--record")]
+        bound = ["--tries", str(self.options.tries)] if self.options.tries else ["--seconds", "3600"]
+        command = [str(vecrun.resolve()), verb, "suite.json", "--seed", str(seed), *bound]
+        command += self.adapter("--record")
         command += ["--out", "grown.json"] if tool == "grow" else self.adapter(*which)
         return within_budget(command, self.folder, float("inf") if self.options.tries else seconds)
 
