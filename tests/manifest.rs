@@ -199,6 +199,18 @@ fn the_commands_take_a_manifest_to_a_verified_attestation() {
 }
 
 #[test]
+fn a_page_is_verified_only_if_the_user_says_which_signer_will_do() {
+    let page = signed(&full_claim());
+    let project = project().with("l2.md", &page).with("edited.md", page.replace("MIT", "ISC"));
+    let verify = |arguments: &[&str]| project.vecrun(&[&["manifest", "verify"], arguments].concat());
+    assert_eq!(verify(&["l2.md"]).assert(1, "anyone may have signed it").stdout, "");
+    verify(&["l2.md", "--any-key"]).assert(0, "the key is the page's own word");
+    verify(&["l2.md", "--any-key", "--public-key", "root.pub"]).assert(2, "cannot be used with");
+    verify(&["edited.md"]).assert(1, "edited after it was signed");
+    verify(&["edited.md", "--any-key"]).assert(1, "edited after it was signed");
+}
+
+#[test]
 fn check_lists_every_problem_and_tells_malformed_from_not_certified() {
     let project = project();
     let check = |text: &str| {
@@ -243,10 +255,10 @@ fn what_the_first_release_wrote_still_checks_and_verifies() {
         .with("own-peer.md", include_str!("fixtures/released/attestation-own-peer.md"));
     project.vecrun(&["manifest", "check", "old.json"]).assert(0, "full claim");
     project
-        .vecrun(&["manifest", "verify", "old.md"])
+        .vecrun(&["manifest", "verify", "old.md", "--any-key"])
         .assert(0, "verified")
         .assert(0, "the page leaves unstated");
-    project.vecrun(&["manifest", "verify", "own-peer.md"]).assert(0, "was its own peer");
+    project.vecrun(&["manifest", "verify", "own-peer.md", "--any-key"]).assert(0, "was its own peer");
     sign(&project, "old.json", &["--l1", "2026-09-01"]).assert(0, "wrote");
     assert!(project.read("out.md").contains("The manifest does not record this."));
 }
@@ -280,7 +292,7 @@ fn the_page_says_how_it_was_earned() {
     }
     project()
         .with("l2.md", page)
-        .vecrun(&["manifest", "verify", "l2.md"])
+        .vecrun(&["manifest", "verify", "l2.md", "--any-key"])
         .assert(0, "3 times as long")
         .assert(0, "warnings: 1");
 }
@@ -308,7 +320,7 @@ fn an_l1_attestation_must_hold_and_be_of_the_same_key_and_implementation() {
     sign(&project, "l1.json", &["--l1", "2026-09-01"]).assert(1, "has no L1 prerequisite");
     sign(&project, "l1.json", &["--family", "tls"]).assert(1, "no partial claim");
     sign(&project, "l1.json", &[]).assert(0, "wrote");
-    project.vecrun(&["manifest", "verify", "out.md"]).assert(0, "NPS-Node-L1, in full");
+    project.vecrun(&["manifest", "verify", "out.md", "--any-key"]).assert(0, "NPS-Node-L1, in full");
     sign(&project, "l2.json", &["--l1", "out.md"]).assert(2, "would be overwritten");
 
     let resting_on = |page: String| {
@@ -350,7 +362,9 @@ fn a_family_is_signed_as_that_and_no_more() {
     let page = project.read("out.md");
     assert!(page.contains("not a claim of L2 compliance") && !page.contains("— Certified"), "{page}");
 
-    let verify = |options: &[&str]| project.vecrun(&[&["manifest", "verify", "out.md"], options].concat());
+    let verify = |options: &[&str]| {
+        project.vecrun(&[&["manifest", "verify", "out.md", "--any-key"], options].concat())
+    };
     verify(&["--family", "tls"]).assert(0, "for tls alone");
     verify(&[]).assert(1, "attests only the family tls");
     verify(&["--family", "topology"]).assert(1, "attests only the family tls");

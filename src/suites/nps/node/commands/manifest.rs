@@ -72,7 +72,7 @@ enum Action {
     Check(Check),
     /// Write the signed attestation for a manifest that supports the claim
     Sign(Sign),
-    /// Check an attestation's signatures and its manifest
+    /// Check an attestation's signer, signatures and manifest
     Verify(Verify),
 }
 
@@ -125,6 +125,9 @@ struct Verify {
     /// The key that must have signed: 64 hex characters, or a file with those or a PEM public key
     #[arg(long, value_name = "KEY")]
     public_key: Option<String>,
+    /// Do without --public-key, and accept a page that anyone may have signed
+    #[arg(long, conflicts_with = "public_key")]
+    any_key: bool,
     /// Do without the signature over the whole page, which the suite's own template lacks
     #[arg(long)]
     manifest_only: bool,
@@ -213,6 +216,14 @@ fn verify(arguments: &Verify) -> Result<(), Failure> {
         &arguments.families.only,
     )
     .map_err(|reasons| failed(&arguments.file, format_args!("the attestation does not hold:\n{reasons}")))?;
+    // Anyone can sign a page with any name and NID, so the key that it shows proves nothing.
+    if pinned.is_none() && !arguments.any_key {
+        return Err(failed(
+            &arguments.file,
+            "not verified: the page agrees with the key that it shows, but anyone may have signed it; give the \
+             implementation's key with --public-key, or accept any signer with --any-key",
+        ));
+    }
     let iut = &verified.manifest.iut;
     output::write(None, |out| {
         writeln!(out, "verified: {} {} ({})", printable(&iut.name), printable(&iut.version), iut.nid)?;
