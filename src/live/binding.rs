@@ -33,22 +33,23 @@ pub type Serve = fn(TcpStream, Arc<Mock>) -> Pin<Box<dyn Future<Output = io::Res
 
 type ParseStep = fn(Map<String, Value>) -> Result<Box<dyn Transport>, String>;
 
+/// A kind of step that a [`Transport`] takes, known by its member `name`.
 pub(super) struct Verb {
     pub name: &'static str,
     pub parse: ParseStep,
     pub schema: fn(&mut SchemaGenerator) -> Schema,
 }
 
-/// A name, and the names that go with it.
+/// A role and its shapes, or a control operation and the members that it needs.
 type Named = (&'static str, &'static [&'static str]);
 
 /// A protocol's roles, control operations, transports and template functions.
 #[must_use]
 pub struct Binding {
-    pub(super) roles: Vec<Named>,
+    roles: Vec<Named>,
     controls: Vec<Named>,
     pub(super) verbs: Vec<Verb>,
-    pub(super) mocks: Vec<(&'static str, Serve)>,
+    mocks: Vec<(&'static str, Serve)>,
     functions: Vec<(&'static str, Function)>,
     pub(super) prepare: fn(&mut Scope, &Path) -> Try,
     pub(super) bodies: Arc<dyn Bodies>,
@@ -127,6 +128,15 @@ impl Binding {
         super::schema::of_file(self, marker)
     }
 
+    pub(super) fn role_names(&self) -> impl Iterator<Item = &'static str> {
+        self.roles.iter().map(|(role, _)| *role)
+    }
+
+    /// All that a mock's `protocol` can be.
+    pub(super) fn mock_protocols(&self) -> impl Iterator<Item = &'static str> {
+        ["http"].into_iter().chain(self.mocks.iter().map(|(protocol, _)| *protocol))
+    }
+
     /// All that a case's `requires` can be.
     pub(super) fn requirements(&self) -> impl Iterator<Item = &'static str> {
         self.roles.iter().flat_map(|(role, shapes)| [*role].into_iter().chain(shapes.iter().copied()))
@@ -164,7 +174,11 @@ fn find<T: Copy>(all: &[(&str, T)], name: &str) -> Option<T> {
 }
 
 /// Refuses a `name` that is not among the `known` ones of its `kind`.
-pub(super) fn one_of<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Result<(), String> {
+pub(super) fn one_of(
+    kind: &str,
+    name: &str,
+    known: impl Iterator<Item = &'static str>,
+) -> Result<(), String> {
     let known: Vec<_> = known.collect();
     if known.contains(&name) {
         return Ok(());

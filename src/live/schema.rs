@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     Binding,
-    scenario::{Action, Common, HTTP, Routine, Step},
+    scenario::{Action, Common, Routine, Step},
 };
 
 /// Cases to play against a live implementation.
@@ -65,9 +65,8 @@ pub(super) fn of_file(binding: &Binding, marker: &str) -> Schema {
     let kinds = [definitions["Step"]["anyOf"].as_array().cloned().unwrap_or_default(), transports].concat();
     definitions["Step"]["anyOf"] = kinds.clone().into();
     definitions["Case"]["properties"]["requires"]["enum"] = binding.requirements().collect();
-    definitions["Start"]["properties"]["start"]["enum"] = binding.roles.iter().map(|role| role.0).collect();
-    definitions["Listen"]["properties"]["protocol"]["enum"] =
-        [HTTP].into_iter().chain(binding.mocks.iter().map(|mock| mock.0)).collect();
+    definitions["Start"]["properties"]["start"]["enum"] = binding.role_names().collect();
+    definitions["Listen"]["properties"]["protocol"]["enum"] = binding.mock_protocols().collect();
     for kind in kinds.iter().filter_map(|kind| kind["$ref"].as_str()?.strip_prefix("#/$defs/")) {
         for name in common.as_object().into_iter().flat_map(Map::keys) {
             definitions[kind]["properties"][name] =
