@@ -1,25 +1,109 @@
-//! The steps `let`, `decline`, `pace` and `reserve_port`.
+//! The steps that repeat, group or end others, and `let`.
 
-use std::{
-    collections::BTreeMap,
-    future,
-    net::{Ipv4Addr, TcpListener},
-    num::NonZeroU16,
-    thread,
-    time::Instant,
-};
+use std::{collections::BTreeMap, mem, num::NonZeroU16, sync::Arc, thread, time::Instant};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{POLL_INTERVAL, Play, round};
+use super::{POLL_INTERVAL, Play};
 use crate::live::{
     Stop, Transport, Try,
-    lock::lock,
+    evidence::essence,
     pattern,
-    scenario::{self, Step},
+    scenario::{self, Each, Poll, Run, Step},
+    scope::as_text,
+    stop::brief,
 };
+
+/// How deep routines and polls may nest.
+const MOST_DEPTH: usize = 16;
+
+impl Play<'_> {
+    pub(super) fn poll(&mut self, poll: &Poll) -> Try {
+        let timeout = match poll.give_up_ms {
+            Some(milliseconds) => self.player.scaled(milliseconds),
+            None => self.timeout() + self.player.scaled(poll.extra_ms),
+        };
+        let deadline = Instant::now() + timeout;
+        loop {
+            // The last round begins after the deadline, however long the one before it took.
+            let is_last = Instant::now() >= deadline;
+            match self.nested(&poll.poll) {
+                Err(Stop::Unmet(_)) if !is_last => thread::sleep(POLL_INTERVAL),
+                Err(Stop::Unmet(_)) if poll.give_up_ms.is_some() => return Ok(()),
+                result => return result,
+            }
+        }
+    }
+
+    pub(super) fn each(&mut self, each: &Each, name: Option<&str>) -> Try {
+        let (name, items) = self.items(each, name)?;
+        items.into_iter().try_for_each(|item| {
+            self.scope.set(name, item.clone());
+            self.nested(&each.steps).map_err(|stop| {
+                if !self.evidence.is_empty() {
+                    self.evidence.insert(0, round(name, &item));
+                }
+                stop.within(round(name, &item))
+            })
+        })
+    }
+
+    /// The variable of an `each`, and its values.
+    pub(super) fn items<'n>(&self, each: &Each, name: Option<&'n str>) -> Try<(&'n str, Vec<Value>)> {
+        let name = name.ok_or_else(|| Stop::error("`each` needs `as`"))?;
+        match self.scope.expand(&each.each)? {
+            Value::Array(items) if !items.is_empty() && !each.steps.is_empty() => Ok((name, items)),
+            // What is not written out comes from the implementation.
+            other if each.each.is_string() && !each.steps.is_empty() => Err(Stop::Unmet(format!(
+                "{}: expected a list with items, got {}",
+                as_text(&each.each),
+                brief(&other)
+            ))),
+            _ => Err(Stop::error("`each` needs at least one item and one step, or it checks nothing")),
+        }
+    }
+
+    pub(super) fn run(&mut self, run: &Run, name: Option<&str>) -> Try {
+        let routine = self.scenario.routines.get(&run.run);
+        let routine =
+            routine.ok_or_else(|| Stop::error(format_args!("there is no routine {:?}", run.run)))?;
+        let mut parameters = self.scope.parameters.clone();
+        parameters.extend(name.map(|name| ("as".to_owned(), Arc::new(name.into()))));
+        for (name, template) in &run.with {
+            parameters.insert(name.clone(), self.scope.expand(template)?.into());
+        }
+        let outer = mem::replace(&mut self.scope.parameters, parameters);
+        let defaults = routine.with.iter().try_for_each(|(name, template)| {
+            if !self.scope.parameters.contains_key(name) {
+                let value = self.scope.expand(template)?;
+                self.scope.parameters.insert(name.clone(), value.into());
+            }
+            Ok(())
+        });
+        let result = defaults.and_then(|()| self.nested(&routine.steps));
+        self.scope.parameters = outer;
+        result
+    }
+
+    fn nested(&mut self, steps: &[Step]) -> Try {
+        if self.depth == MOST_DEPTH {
+            return Err(Stop::error(format_args!("routines and polls nest deeper than {MOST_DEPTH}")));
+        } else if steps.is_empty() {
+            return Err(Stop::error("a routine or a poll needs at least one step"));
+        }
+        self.depth += 1;
+        let result = steps.iter().try_for_each(|step| self.take(step));
+        self.depth -= 1;
+        result
+    }
+}
+
+/// Says which item of an `each` a step was taken with.
+pub(super) fn round(name: &str, item: &Value) -> String {
+    format!("with {name} = {}", brief(&essence(item)))
+}
 
 /// Gives this template's value the name in `as`.
 #[derive(Deserialize, JsonSchema)]
@@ -115,37 +199,6 @@ fn summary(mut times: Vec<u64>) -> Value {
     let percentile = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1];
     let mean = times.iter().sum::<u64>() as f64 / times.len() as f64;
     json!({"count": times.len(), "mean_ms": mean, "p50_ms": percentile(50), "p99_ms": percentile(99), "max_ms": percentile(100)})
-}
-
-/// Keeps other plays from this port of 127.0.0.1 until the case ends, and needs it to be free.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(in crate::live) struct ReservePort {
-    reserve_port: u16,
-}
-
-impl Transport for ReservePort {
-    fn take(&self, play: &mut Play<'_>, _: Option<&str>) -> Try {
-        let port = self.reserve_port;
-        if play.player.running.is_some() {
-            return Ok(());
-        }
-        let turn = lock(&format!("port-{port}"))?;
-        // The runtime is dropped after the implementation has stopped.
-        play.runtime.spawn(async move {
-            let _turn = turn;
-            future::pending::<()>().await;
-        });
-        // The last play's node may still be on its way out.
-        let deadline = Instant::now() + play.player.scaled(1000);
-        while let Err(error) = TcpListener::bind((Ipv4Addr::LOCALHOST, port)) {
-            if Instant::now() > deadline {
-                return Err(Stop::error(format_args!("the case needs port {port} of 127.0.0.1: {error}")));
-            }
-            thread::sleep(POLL_INTERVAL);
-        }
-        Ok(())
-    }
 }
 
 #[cfg(test)]

@@ -4,14 +4,13 @@ mod assertions;
 mod control_flow;
 mod exchanges;
 mod follow;
+mod reserve_port;
 mod score;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    mem,
     sync::{Arc, OnceLock, mpsc},
-    thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use serde_json::{Map, Value, json};
@@ -24,18 +23,18 @@ use tokio::{
 use self::exchanges::{Channel, timed};
 pub use self::exchanges::{Encode, Outgoing};
 pub(super) use self::{
-    control_flow::{Decline, Let, Pace, ReservePort},
+    control_flow::{Decline, Let, Pace},
     follow::Follow,
+    reserve_port::ReservePort,
     score::answer,
 };
 use super::{
     ScenarioPlayer,
-    evidence::essence,
     host::{Host, Need, offered},
     inbox::{Inbox, clock_ms},
-    scenario::{self, Action, Each, Included, Poll, Run, Scenario, Start, Step},
+    scenario::{self, Action, Included, Scenario, Start, Step},
     scope::{Scope, as_text},
-    stop::{Stop, Try, brief},
+    stop::{Stop, Try},
 };
 use crate::{
     base::interrupt,
@@ -43,8 +42,6 @@ use crate::{
 };
 
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
-/// How deep routines and polls may nest.
-const MOST_DEPTH: usize = 16;
 /// How many steps one play may take, counting each round of a poll.
 const MOST_STEPS: usize = 100_000;
 /// The longest wait for a message once the case has failed. Later criteria often wait in vain, one after
@@ -256,85 +253,6 @@ impl<'a> Play<'a> {
         Ok(())
     }
 
-    fn poll(&mut self, poll: &Poll) -> Try {
-        let timeout = match poll.give_up_ms {
-            Some(milliseconds) => self.player.scaled(milliseconds),
-            None => self.timeout() + self.player.scaled(poll.extra_ms),
-        };
-        let deadline = Instant::now() + timeout;
-        loop {
-            // The last round begins after the deadline, however long the one before it took.
-            let is_last = Instant::now() >= deadline;
-            match self.nested(&poll.poll) {
-                Err(Stop::Unmet(_)) if !is_last => thread::sleep(POLL_INTERVAL),
-                Err(Stop::Unmet(_)) if poll.give_up_ms.is_some() => return Ok(()),
-                result => return result,
-            }
-        }
-    }
-
-    fn each(&mut self, each: &Each, name: Option<&str>) -> Try {
-        let (name, items) = self.items(each, name)?;
-        items.into_iter().try_for_each(|item| {
-            self.scope.set(name, item.clone());
-            self.nested(&each.steps).map_err(|stop| {
-                if !self.evidence.is_empty() {
-                    self.evidence.insert(0, round(name, &item));
-                }
-                stop.within(round(name, &item))
-            })
-        })
-    }
-
-    /// The variable of an `each`, and its values.
-    fn items<'n>(&self, each: &Each, name: Option<&'n str>) -> Try<(&'n str, Vec<Value>)> {
-        let name = name.ok_or_else(|| Stop::error("`each` needs `as`"))?;
-        match self.scope.expand(&each.each)? {
-            Value::Array(items) if !items.is_empty() && !each.steps.is_empty() => Ok((name, items)),
-            // What is not written out comes from the implementation.
-            other if each.each.is_string() && !each.steps.is_empty() => Err(Stop::Unmet(format!(
-                "{}: expected a list with items, got {}",
-                as_text(&each.each),
-                brief(&other)
-            ))),
-            _ => Err(Stop::error("`each` needs at least one item and one step, or it checks nothing")),
-        }
-    }
-
-    fn run(&mut self, run: &Run, name: Option<&str>) -> Try {
-        let routine = self.scenario.routines.get(&run.run);
-        let routine =
-            routine.ok_or_else(|| Stop::error(format_args!("there is no routine {:?}", run.run)))?;
-        let mut parameters = self.scope.parameters.clone();
-        parameters.extend(name.map(|name| ("as".to_owned(), Arc::new(name.into()))));
-        for (name, template) in &run.with {
-            parameters.insert(name.clone(), self.scope.expand(template)?.into());
-        }
-        let outer = mem::replace(&mut self.scope.parameters, parameters);
-        let defaults = routine.with.iter().try_for_each(|(name, template)| {
-            if !self.scope.parameters.contains_key(name) {
-                let value = self.scope.expand(template)?;
-                self.scope.parameters.insert(name.clone(), value.into());
-            }
-            Ok(())
-        });
-        let result = defaults.and_then(|()| self.nested(&routine.steps));
-        self.scope.parameters = outer;
-        result
-    }
-
-    fn nested(&mut self, steps: &[Step]) -> Try {
-        if self.depth == MOST_DEPTH {
-            return Err(Stop::error(format_args!("routines and polls nest deeper than {MOST_DEPTH}")));
-        } else if steps.is_empty() {
-            return Err(Stop::error("a routine or a poll needs at least one step"));
-        }
-        self.depth += 1;
-        let result = steps.iter().try_for_each(|step| self.take(step));
-        self.depth -= 1;
-        result
-    }
-
     fn keep(&mut self, name: Option<&str>, value: Value) {
         if let Some(name) = name {
             self.scope.set(name, value);
@@ -350,9 +268,4 @@ impl<'a> Play<'a> {
 fn new_state_dir(folder: &TempDir) -> Try<Value> {
     let state = TempDir::with_prefix_in("state-", folder).map_err(Stop::error)?;
     serde_json::to_value(state.keep()).map_err(Stop::error)
-}
-
-/// Says which item of an `each` a step was taken with.
-fn round(name: &str, item: &Value) -> String {
-    format!("with {name} = {}", brief(&essence(item)))
 }

@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::json;
 
-use super::{Play, round};
+use super::{Play, control_flow::round};
 use crate::{
     base::parallel,
     json,
