@@ -51,7 +51,8 @@ pub(super) fn received(value: &Value) -> Vec<String> {
     block('←', &head, body(&payload))
 }
 
-fn is_message(value: &Value) -> bool {
+/// Whether `value` came from the implementation: only such a value has a time of arrival.
+pub(super) fn is_message(value: &Value) -> bool {
     value["at_ms"].is_u64()
 }
 

@@ -59,8 +59,8 @@ fn listeners(_: &Scope, port: Value) -> Try<Value> {
     let port: u16 = serde_json::from_value(port).map_err(Stop::error)?;
     let found = if cfg!(target_os = "linux") {
         // The second table is missing without IPv6.
-        let both = |v4| v4 + &*fs::read_to_string("/proc/net/tcp6").unwrap_or_default();
-        fs::read_to_string("/proc/net/tcp").map(|v4: String| in_proc(&both(v4), port))
+        let v6 = fs::read_to_string("/proc/net/tcp6").unwrap_or_default();
+        fs::read_to_string("/proc/net/tcp").map(|v4| in_proc(&format!("{v4}{v6}"), port))
     } else {
         let output = Command::new("netstat").arg("-an").output();
         output.map(|output| in_netstat(&String::from_utf8_lossy(&output.stdout), port))

@@ -125,23 +125,24 @@ impl Host {
         }
     }
 
-    /// Stops the implementation. It is an error if it has gone by itself, which a failure may hint at.
+    /// Stops the implementation. It is an error if the launcher has already exited. A failure may be the
+    /// first sign of a crash, so `after_failure` waits a moment for that exit.
     pub fn stop(self, after_failure: bool) -> Try {
-        self.end(after_failure, false)
+        self.end(if after_failure { CRASH_LAG } else { Duration::ZERO }, GRACE)
     }
 
     /// Stops the implementation, and gives it all the time that it needs to save its state.
     pub(super) fn shut_down(self) -> Try {
-        self.end(false, true)
+        let grace = self.timeout;
+        self.end(Duration::ZERO, grace)
     }
 
-    fn end(mut self, after_failure: bool, is_patient: bool) -> Try {
+    fn end(mut self, crash_lag: Duration, grace: Duration) -> Try {
         let Behind::Launcher(process) = &mut self.behind else { return Ok(()) };
-        let lag = if after_failure { CRASH_LAG } else { Duration::ZERO };
-        match process.receive(Instant::now() + lag) {
+        match process.receive(Instant::now() + crash_lag) {
             Err(NoLine::Silence) => {
                 process.close_input();
-                let deadline = Instant::now() + if is_patient { self.timeout } else { GRACE };
+                let deadline = Instant::now() + grace;
                 while process.receive(deadline).is_ok() && Instant::now() < deadline {}
                 Ok(())
             }

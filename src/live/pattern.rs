@@ -225,8 +225,8 @@ fn any(mut trials: impl Iterator<Item = Try<bool>>) -> Try<bool> {
     trials.find(|trial| *trial != Ok(false)).unwrap_or(Ok(false))
 }
 
-fn differs(expected: String, value: &Value) -> Option<Mismatch> {
-    Some(Mismatch { path: String::new(), wanted: expected, got: shown(value) })
+fn differs(wanted: String, value: &Value) -> Option<Mismatch> {
+    Some(Mismatch::new(wanted, shown(value)))
 }
 
 fn shown(value: &Value) -> String {
@@ -234,6 +234,10 @@ fn shown(value: &Value) -> String {
 }
 
 impl Mismatch {
+    pub fn new(wanted: String, got: String) -> Self {
+        Self { path: String::new(), wanted, got }
+    }
+
     fn under(self, name: impl std::fmt::Display) -> Self {
         Self { path: format!(".{name}{}", self.path), ..self }
     }

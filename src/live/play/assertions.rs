@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::Value;
 
-use super::Play;
+use super::{POLL_INTERVAL, Play};
 use crate::{
     base::interrupt,
     live::{
@@ -18,9 +18,6 @@ use crate::{
         stop::{Stop, Try, brief},
     },
 };
-
-/// How often a `wait_ms` looks up to see whether the run was interrupted.
-const GLANCE: Duration = Duration::from_millis(50);
 
 impl Play<'_> {
     /// A late or wrong message is kept all the same, so that the criteria on its parts can be judged.
@@ -50,7 +47,11 @@ impl Play<'_> {
             (_, Some(limit)) if delay > limit => format!("a message within {} ms", limit.as_millis()),
             _ => return Ok(()),
         };
-        Err(self.unmet(&channel, differs(wanted, format!("it after {} ms", delay.as_millis())), exchange()))
+        Err(self.unmet(
+            &channel,
+            Mismatch::new(wanted, format!("it after {} ms", delay.as_millis())),
+            exchange(),
+        ))
     }
 
     fn next(
@@ -77,7 +78,7 @@ impl Play<'_> {
         };
         let got = if Instant::now() < deadline { "none before the channel closed" } else { "none in time" };
         let exchange = [cause, &evidence::received(&passed_over.into())].concat();
-        Err(self.unmet(name, differs(wanted, got.into()), exchange))
+        Err(self.unmet(name, Mismatch::new(wanted, got.into()), exchange))
     }
 
     pub(super) fn quiet(&mut self, quiet: &Quiet) -> Try {
@@ -86,7 +87,7 @@ impl Play<'_> {
         let channel = self.channel(&name)?;
         match channel.inbox.wait(channel.next, deadline)? {
             Some(message) => {
-                let mismatch = differs("no message".into(), brief(&essence(&message)));
+                let mismatch = Mismatch::new("no message".into(), brief(&essence(&message)));
                 Err(self.unmet(&name, mismatch, evidence::received(&message)))
             }
             None if Instant::now() < deadline => Err(Stop::Unmet(format!("{name}: it has closed already"))),
@@ -95,17 +96,17 @@ impl Play<'_> {
     }
 
     pub(super) fn wait(&mut self, wait: &Wait) -> Try {
-        let since = wait
-            .of
-            .as_ref()
-            .map_or(Ok(Some(clock_ms())), |of| self.scope.get(of).map(|of| of["at_ms"].as_u64()))?;
+        let since = match &wait.of {
+            Some(of) => self.scope.get(of)?["at_ms"].as_u64(),
+            None => Some(clock_ms()),
+        };
         let since = since.ok_or_else(|| Stop::error("`of` must name a message"))?;
         let passed = Duration::from_millis(clock_ms().saturating_sub(since));
         let end = Instant::now() + self.player.scaled(wait.wait_ms).saturating_sub(passed);
         while let Some(left) =
             end.checked_duration_since(Instant::now()).filter(|_| !interrupt::is_requested())
         {
-            thread::sleep(left.min(GLANCE));
+            thread::sleep(left.min(POLL_INTERVAL));
         }
         Ok(())
     }
@@ -117,28 +118,22 @@ impl Play<'_> {
         let found = self.scope.find(&path)?.cloned();
         let is_absent = found.is_none();
         let mut value = found.unwrap_or_default();
-        let mut mismatch = None;
-        match (&check.filter, &mut value) {
-            (Some(filter), Value::Array(items)) => {
-                let select = |item| {
-                    pattern::matches(&self.scope, filter, &item).map(|is_kept| is_kept.then_some(item))
-                };
-                *items = items.drain(..).map(select).filter_map(Result::transpose).collect::<Try<_>>()?;
-            }
-            (Some(_), other) => mismatch = Some(differs("a list".into(), brief(other))),
-            (None, _) => {}
+        if let (Some(filter), Value::Array(items)) = (&check.filter, &mut value) {
+            let select =
+                |item| pattern::matches(&self.scope, filter, &item).map(|is_kept| is_kept.then_some(item));
+            *items = items.drain(..).map(select).filter_map(Result::transpose).collect::<Try<_>>()?;
         }
-        let mismatch = mismatch.map_or_else(
-            || pattern::mismatch(&self.scope, &check.matches, &value),
-            |found| Ok(Some(found)),
-        )?;
+        let mismatch = if check.filter.is_some() && !value.is_array() {
+            Some(Mismatch::new("a list".into(), brief(&value)))
+        } else {
+            pattern::mismatch(&self.scope, &check.matches, &value)?
+        };
         let verdict = match mismatch {
             Some(mismatch) => {
                 let whole = self.scope.get(root)?;
-                // A list of messages is its own evidence; anything else is part of the variable's.
-                let shown = Some(evidence::received(&value))
-                    .filter(|lines| value[0]["at_ms"].is_u64() && !lines.is_empty());
-                let exchange = [evidence::sent(whole), shown.unwrap_or_else(|| evidence::received(whole))];
+                // A list of messages is shown itself; anything else, by the message that it is part of.
+                let shown = if evidence::is_message(&value[0]) { &value } else { whole };
+                let exchange = [evidence::sent(whole), evidence::received(shown)];
                 Err(self.unmet(&path, mismatch, exchange.concat()))
             }
             None if is_absent && pattern::only_denies(&check.matches) => Err(Stop::error(format_args!(
@@ -171,8 +166,4 @@ impl Play<'_> {
         self.evidence = heading.into_iter().chain(exchange).collect();
         Stop::Unmet(format!("{place}{path}: expected {wanted}, got {got}"))
     }
-}
-
-pub(super) fn differs(wanted: String, got: String) -> Mismatch {
-    Mismatch { path: String::new(), wanted, got }
 }

@@ -15,11 +15,12 @@ use tokio::{
     time,
 };
 
-use super::{Play, assertions::differs};
+use super::Play;
 use crate::live::{
     Inbox, Mock, Stop, Try, bytes, evidence, http,
     inbox::clock_ms,
-    loopback, pattern,
+    loopback,
+    pattern::{self, Mismatch},
     scenario::{Call, Listen, SendMessage, Stream},
 };
 
@@ -97,7 +98,7 @@ impl Play<'_> {
         let exchange = evidence::sent(&json!({"request": request}));
         Err(self.unmet(
             request["line"].as_str().unwrap_or_default(),
-            differs("a response".into(), got),
+            Mismatch::new("a response".into(), got),
             exchange,
         ))
     }
@@ -234,14 +235,15 @@ impl Play<'_> {
         let url = self.scope.text(url)?;
         let headers = self.scope.typed(&headers.clone().into())?;
         let body = body.as_ref().map(|body| self.scope.expand(body)).transpose()?;
-        let encode = |body: &Value| match encoding {
-            Some(encoding) => self.player.binding.bodies.encode(body, &self.scope.text(encoding)?),
+        let encoding = encoding.as_ref().map(|encoding| self.scope.text(encoding)).transpose()?;
+        let encode = |body: &Value| match &encoding {
+            Some(encoding) => self.player.binding.bodies.encode(body, encoding),
             None => Ok((vec![("content-type", "application/json".into())], body.to_string().into())),
         };
         let request = http::request(&url, &headers, body.as_ref().map(encode).transpose()?)?;
         let target = request.uri().path_and_query().map(ToString::to_string).unwrap_or_default();
-        let form = encoding.as_ref().map(|encoding| self.scope.text(encoding)).transpose()?;
-        let form = form.filter(|form| form != "json").map(|form| format!(" (in {form})")).unwrap_or_default();
+        let form =
+            encoding.filter(|form| form != "json").map(|form| format!(" (in {form})")).unwrap_or_default();
         let summary =
             json!({"line": format!("{} {target}{form}", request.method()), "headers": headers, "body": body});
         Ok((request, summary))
