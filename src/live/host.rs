@@ -27,7 +27,7 @@ pub enum Reply {
     Error(String),
 }
 
-/// How long after its sockets close a crashed launcher may take to be seen gone.
+/// How long after its sockets close the exit of a crashed launcher may take to show.
 const CRASH_LAG: Duration = Duration::from_millis(100);
 
 /// How long a launcher gets to leave by itself at the end of a case.
@@ -35,7 +35,7 @@ const GRACE: Duration = Duration::from_secs(1);
 
 /// What the launcher gave for the endpoint `name`, unless it said why there is none.
 ///
-/// The role is declared, so to say nothing of an endpoint is an error: a skip would let a slip pass.
+/// An endpoint that it does not mention is an error. As a skip, a misspelt name would go unnoticed.
 pub(super) fn offered<'a>(name: &str, given: &'a Value) -> Try<&'a Value> {
     match given["unsupported"].as_str() {
         Some(why) => Err(Stop::Unsupported(why.into())),
@@ -49,19 +49,22 @@ pub(super) fn offered<'a>(name: &str, given: &'a Value) -> Try<&'a Value> {
 /// The state in which a case needs the implementation.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Need {
+    /// With nothing left from an earlier start.
     Fresh,
+    /// Started again, with the state that it had.
     Restart,
+    /// As it is.
     Any,
 }
 
-enum Behind {
+enum Backend {
     Launcher(Process),
     Running(Arc<RunningNode>),
 }
 
 /// A running implementation.
 pub struct Host {
-    behind: Behind,
+    backend: Backend,
     timeout: Duration,
     pub(super) endpoints: Value,
 }
@@ -76,11 +79,11 @@ impl Host {
         let timeout = player.timeout();
         if let Some(node) = &player.running {
             let endpoints = node.start(role, &config, need, timeout)?.into();
-            return Ok(Self { behind: Behind::Running(node.clone()), timeout, endpoints });
+            return Ok(Self { backend: Backend::Running(node.clone()), timeout, endpoints });
         }
         let process = Process::spawn(&player.launch)
             .map_err(|error| Stop::error(format_args!("the launcher did not start: {error}")))?;
-        let mut host = Self { behind: Behind::Launcher(process), timeout, endpoints: Value::Null };
+        let mut host = Self { backend: Backend::Launcher(process), timeout, endpoints: Value::Null };
         let endpoints = host.ask("start", [("role".into(), role.into()), ("config".into(), config)])?;
         for (name, endpoint) in endpoints.iter().filter(|(name, given)| offered(name, given).is_ok()) {
             loopback::address(&as_text(endpoint)).map_err(|error| {
@@ -107,9 +110,9 @@ impl Host {
             .map(|(name, value)| format!("{}:{value}", json!(name)))
             .collect();
         let request = format!("{{{}}}", members.join(","));
-        let line = match &mut self.behind {
-            Behind::Running(node) => node.ask(operation, &request, self.timeout)?,
-            Behind::Launcher(process) => {
+        let line = match &mut self.backend {
+            Backend::Running(node) => node.ask(operation, &request, self.timeout)?,
+            Backend::Launcher(process) => {
                 process.send(request);
                 process.receive(Instant::now() + self.timeout).map_err(|fault| self.blame(fault))?
             }
@@ -138,7 +141,7 @@ impl Host {
     }
 
     fn end(mut self, crash_lag: Duration, grace: Duration) -> Try {
-        let Behind::Launcher(process) = &mut self.behind else { return Ok(()) };
+        let Backend::Launcher(process) = &mut self.backend else { return Ok(()) };
         match process.receive(Instant::now() + crash_lag) {
             Err(NoLine::Silence) => {
                 process.close_input();
@@ -154,8 +157,9 @@ impl Host {
         }
     }
 
+    /// An error that names the launcher and shows its last output, or names the `control` command.
     fn blame(&self, what: impl std::fmt::Display) -> Stop {
-        let Behind::Launcher(process) = &self.behind else {
+        let Backend::Launcher(process) = &self.backend else {
             return Stop::error(format_args!("the `control` command {what}"));
         };
         let tail: String = process.stderr_tail().iter().map(|line| format!("\nstderr: {line}")).collect();

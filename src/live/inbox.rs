@@ -35,7 +35,7 @@ impl Log {
         self.bytes > limits::CASE_BYTES
     }
 
-    /// What was dropped could be just what a scenario says must not come.
+    /// The messages, unless some were dropped: one of those could be what a scenario forbids.
     fn complete(&self) -> Try<&[Value]> {
         if self.is_flooded() {
             let limit = limits::mebibytes(limits::CASE_BYTES);
@@ -46,7 +46,7 @@ impl Log {
 }
 
 impl Inbox {
-    /// An inbox whose messages this one gets too.
+    /// A new inbox that copies each of its messages to this one.
     pub(super) fn branch(&self) -> Self {
         Self { shared: Arc::default(), copy_to: Some(Box::new(self.clone())) }
     }

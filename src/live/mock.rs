@@ -26,15 +26,15 @@ use super::{
 
 /// A server that answers as a `listen` step's routes say.
 pub struct Mock {
-    /// Their `times` count down.
+    /// Each route's `times` counts down as it takes requests.
     pub(super) routes: Mutex<Vec<Route>>,
     /// The variables as they were when the mock was opened.
     pub(super) scope: Scope,
     pub(super) released: watch::Receiver<BTreeSet<String>>,
     pub(super) inbox: Inbox,
     pub(super) keeps_bytes: bool,
-    /// Why a mock of this play first could not answer.
-    pub(super) complaint: Arc<OnceLock<String>>,
+    /// The first error that any mock of this play met in answering.
+    pub(super) first_error: Arc<OnceLock<String>>,
 }
 
 impl Mock {
@@ -96,7 +96,7 @@ impl Mock {
     /// Records the request, and gives its route's reply once that is due.
     async fn reply(&self, request: Value) -> Try<Option<Reply>> {
         let request = self.inbox.push(request);
-        self.follow_route(request).await.inspect_err(|stop| drop(self.complaint.set(stop.to_string())))
+        self.follow_route(request).await.inspect_err(|stop| drop(self.first_error.set(stop.to_string())))
     }
 
     async fn follow_route(&self, request: Value) -> Try<Option<Reply>> {

@@ -67,7 +67,7 @@ pub(super) fn validate(binding: &Binding, pattern: &Value) -> Result<(), String>
     })
 }
 
-/// Whether `pattern` holds of nothing at all only because it denies something.
+/// Whether an absent value can match `pattern` through a `$not`, though no `$any` lists `null`.
 pub(super) fn only_denies(pattern: &Value) -> bool {
     let list = |name| pattern[name].as_array().into_iter().flatten();
     pattern.get("$not").is_some()

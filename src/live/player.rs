@@ -54,6 +54,7 @@ impl ScenarioPlayer {
 
     /// The longest wait for anything on which the scenario sets no limit.
     pub fn timeout(&self) -> Duration {
+        // The cap keeps deadlines from overflowing.
         self.launch.timeout.min(Duration::from_secs(86_400)) * self.time_multiplier.get().into()
     }
 

@@ -23,7 +23,7 @@ use super::{
 };
 use crate::{base::interrupt, implementation::Launch};
 
-const GLANCE: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// A node that the player neither starts nor stops. A case that needs more than is given here is skipped.
 #[derive(Debug, Clone, Default)]
@@ -39,13 +39,13 @@ pub struct RunningNode {
     pub control: Option<Launch>,
     /// The roles that keep nothing from one case to the next, and so can do without `reset`.
     pub stateless: BTreeSet<String>,
-    /// Members of a `config` that the node has for good.
+    /// Members of a `config` that are fixed in the node.
     pub settings: Map<String, Value>,
     /// Members of a `config` that need no check: `reset` applies them, or they are the same in every play.
     pub configurable: BTreeSet<String>,
     /// What to do about a missing setting, by its name, where the usual advice is wrong.
     pub advice: BTreeMap<String, String>,
-    /// Where to host the mocks whose addresses the node has for good, by their names.
+    /// The fixed addresses at which the node expects mocks, by their names.
     pub mocks: BTreeMap<String, SocketAddr>,
     /// What every play's keys derive from.
     pub seed: Option<[u8; 16]>,
@@ -76,7 +76,9 @@ impl RunningNode {
         missing.extend((is_needed && command.is_none()).then(|| format!("a `{name}` command")));
         let wanted = config.as_object().into_iter().flatten();
         missing.extend(
-            wanted.filter(|(name, value)| !self.has(name, value)).map(|(name, value)| self.lack(name, value)),
+            wanted
+                .filter(|(name, value)| !self.has(name, value))
+                .map(|(name, value)| self.missing_setting(name, value)),
         );
         let (Some(endpoints), []) = (endpoints, &missing[..]) else {
             return Err(Stop::Unsupported(format!("the running node needs {}", missing.join("; "))));
@@ -85,7 +87,7 @@ impl RunningNode {
             let request = json!({"operation": "start", "role": role, "config": config});
             run(name, command, &request.to_string(), timeout)?;
         }
-        // Only after a command is there a reason to wait for it.
+        // After a command, the node may need time to listen again.
         let deadline = Instant::now() + if command.is_some() { timeout } else { Duration::ZERO };
         let reach = |(name, given): (&String, &Value)| match offered(name, given) {
             Ok(endpoint) => Ok((name.clone(), reach(name, &as_text(endpoint), deadline)?.into())),
@@ -110,10 +112,11 @@ impl RunningNode {
             || self.settings.get(name).map_or_else(is_fixed_mock, |has| covers(has, wanted))
     }
 
-    fn lack(&self, name: &str, wanted: &Value) -> String {
+    /// How a skip names a setting that the node lacks, with what to do about it.
+    fn missing_setting(&self, name: &str, wanted: &Value) -> String {
         match self.advice.get(name) {
             Some(advice) => advice.clone(),
-            // The mock's port is another in each run.
+            // A mock's port changes with each run, so the wanted value would be of no use.
             None if wanted.to_string().contains("127.0.0.1") => {
                 format!(
                     "`{name}` to lead to a mock (fix its address in `mocks`, or list `{name}` in `configurable`)"
@@ -148,7 +151,7 @@ fn reach(name: &str, endpoint: &str, deadline: Instant) -> Try<String> {
                 "nothing listens at the running node's `{name}`, {endpoint}"
             )));
         }
-        thread::sleep(GLANCE);
+        thread::sleep(POLL_INTERVAL);
     }
 }
 
@@ -181,7 +184,9 @@ fn run(name: &str, launch: &Launch, request: &str, timeout: Duration) -> Try<Str
                         brief(&text(errors)?.trim())
                     )));
                 }
-                None if Instant::now() < deadline && !interrupt::is_requested() => thread::sleep(GLANCE),
+                None if Instant::now() < deadline && !interrupt::is_requested() => {
+                    thread::sleep(POLL_INTERVAL)
+                }
                 None => {
                     return child
                         .kill()

@@ -195,7 +195,7 @@ impl<'a> Expansion<'a> {
                 (0..times).map(|_| self.copy(&item)).collect::<Try<_>>()?
             }
             _ => {
-                // The terms come from the implementation, so a wrong one is its failure.
+                // `$sum`. The terms come from the implementation, so a wrong one is its failure.
                 let terms: Vec<Value> = self.typed(argument)?;
                 let sum = terms.iter().try_fold(0_i64, |sum, term| sum.checked_add(term.as_i64()?));
                 sum.ok_or_else(|| Stop::Unmet(format!("cannot add up {}", brief(&Value::from(terms)))))?

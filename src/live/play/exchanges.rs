@@ -130,7 +130,7 @@ impl Play<'_> {
             released: self.released.subscribe(),
             inbox: inbox.clone(),
             keeps_bytes: listen.raw,
-            complaint: self.mock_complaint.clone(),
+            first_error: self.mock_error.clone(),
         };
         let protocol = listen.protocol.as_ref().and_then(|protocol| self.player.binding.find_mock(protocol));
         let task = self.runtime.spawn(mock.serve(listener, protocol)).abort_handle();

@@ -68,7 +68,7 @@ pub struct Play<'a> {
     caveats: mpsc::Sender<Caveat>,
     /// What the step that failed last has to show.
     evidence: Vec<String>,
-    mock_complaint: Arc<OnceLock<String>>,
+    mock_error: Arc<OnceLock<String>>,
     has_started: bool,
     has_failed: bool,
     depth: usize,
@@ -105,7 +105,7 @@ impl<'a> Play<'a> {
             released: watch::Sender::default(),
             caveats,
             evidence: Vec::new(),
-            mock_complaint: Arc::default(),
+            mock_error: Arc::default(),
             has_started: false,
             has_failed: false,
             depth: 0,

@@ -77,7 +77,7 @@ impl<'a> Play<'a> {
         let mut score = Score::default();
         self.take_own(steps, "steps", &mut score)?;
         self.stop_host(self.has_failed)?;
-        if let Some(why) = self.mock_complaint.get() {
+        if let Some(why) = self.mock_error.get() {
             return Err(Stop::error(format_args!("a mock could not answer: {why}")));
         }
         let mut met = score.criteria.iter().filter(|(_, failure)| failure.is_none()).map(|(name, _)| name);

@@ -30,6 +30,7 @@ pub(super) struct Scenario {
     pub includes: Vec<Included>,
 }
 
+/// Another case of the file, for a `play` step.
 #[derive(Debug, Deserialize)]
 pub(super) struct Included {
     pub name: String,
