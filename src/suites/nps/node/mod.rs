@@ -17,10 +17,10 @@ mod wire;
 /// The operation of every L1 scenario.
 const L1_SCENARIO: &str = "node-l1-scenario";
 /// The operation of every L2 scenario.
-pub(crate) const SCENARIO: &str = "node-l2-scenario";
+const L2_SCENARIO: &str = "node-l2-scenario";
 
 const L1_NAME: &str = "node-l1";
-const NAME: &str = "node-l2";
+const L2_NAME: &str = "node-l2";
 
 /// L1 is only data: the player and the manifest's rules come with [`suite`].
 pub(crate) fn l1_suite() -> Suite {
@@ -35,11 +35,11 @@ pub(crate) fn l1_suite() -> Suite {
 
 // The layout is here without the player too, so that such a build skips scenario files by name.
 pub(crate) fn suite() -> Suite {
-    let suite = Suite::new(NAME)
+    let suite = Suite::new(L2_NAME)
         .bounded()
         .layouts(include_str!("player/layout.toml"))
         .operations(manifest::operations())
-        .live_operation(SCENARIO)
+        .live_operation(L2_SCENARIO)
         .schema(
             "scenario",
             "files of live scenarios",

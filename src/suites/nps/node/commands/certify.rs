@@ -12,7 +12,7 @@ use crate::{
     suites::nps::{
         common::Nid,
         node::{
-            L1_NAME, NAME,
+            L1_NAME, L2_NAME,
             manifest::{self, Case, CaseResult, Family, Iut, Level, Manifest, Method, Outcome, Peer, Run},
             player::{Profile, REFERENCE_NODE, Role},
         },
@@ -67,14 +67,14 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
         results.iter().all(|excused| excused.id != case.id)
             && (families.only.is_empty() || families.only.contains(&case.family))
     };
-    let suite = if level == Level::L1 { L1_NAME } else { NAME };
-    let played = project.run_suite(suite, name, |case| level.case(id(case)).is_some_and(is_wanted))?;
+    let played =
+        project.run_suite(suite_name(level), name, |case| level.case(id(case)).is_some_and(is_wanted))?;
     results.extend(played.iter().map(for_manifest));
     let with_caveats = played.into_iter().filter(|result| !result.caveats.is_empty());
     method.caveats = with_caveats.map(|result| (id(&result.name).to_owned(), result.caveats)).collect();
 
     let peer = Peer { name: "vecrun".into(), version: VERSION.into() };
-    // Also here, for readers that know only the suite's members.
+    // The multiplier is repeated in `environment`, for readers that ignore the member `vecrun`.
     let stretched = match profile.time_multiplier.get() {
         1 => String::new(),
         times => format!(", deadlines {times} times as long"),
@@ -92,6 +92,10 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, 
     Ok(families.status(&assessment))
 }
 
+fn suite_name(level: Level) -> &'static str {
+    if level == Level::L1 { L1_NAME } else { L2_NAME }
+}
+
 /// The reference is never played unasked beside a configured implementation: its pass would be taken for theirs.
 pub(super) fn only_node(project: &OpenProject) -> Result<&str, Failure> {
     match project.implementations().filter(|name| project.node(name).is_some()).collect::<Vec<_>>()[..] {
@@ -106,7 +110,7 @@ pub(super) fn only_node(project: &OpenProject) -> Result<&str, Failure> {
     }
 }
 
-/// How the cases are to be played. Without a `node`, the reference is.
+/// The manifest's record of how the cases are played. `node` is `None` for the reference.
 fn method(level: Level, node: Option<Node<'_>>, profile: &Profile) -> Method {
     let mut declared = BTreeMap::new();
     declared.extend(profile.max_depth.map(|depth| ("max_depth".into(), depth.to_string())));
@@ -114,11 +118,8 @@ fn method(level: Level, node: Option<Node<'_>>, profile: &Profile) -> Method {
         for (name, command) in
             [("reset", &profile.reset), ("restart", &profile.restart), ("control", &profile.control)]
         {
-            declared.extend(
-                command
-                    .as_ref()
-                    .and_then(|command| Some((name.into(), as_written(&command.launch(&node.launch))?))),
-            );
+            let written = command.as_ref().and_then(|command| as_written(&command.launch(&node.launch)));
+            declared.extend(written.map(|written| (name.into(), written)));
         }
         if node.launch.timeout != Launch::program(Vec::new()).timeout {
             declared.insert("timeout".into(), format!("{} s", node.launch.timeout.as_secs_f64()));
@@ -132,10 +133,7 @@ fn method(level: Level, node: Option<Node<'_>>, profile: &Profile) -> Method {
     }
     Method {
         launcher: node.map_or(Some(format!("vecrun {REFERENCE_NODE}")), |node| as_written(&node.launch)),
-        binding: format!(
-            "docs/protocols/{}-binding.md of vecrun {VERSION}",
-            if level == Level::L1 { L1_NAME } else { NAME }
-        ),
+        binding: format!("docs/protocols/{}-binding.md of vecrun {VERSION}", suite_name(level)),
         time_multiplier: profile.time_multiplier,
         declared,
         caveats: BTreeMap::new(),

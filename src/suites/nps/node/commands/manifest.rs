@@ -55,8 +55,7 @@ impl Families {
     }
 
     fn names(&self) -> Option<String> {
-        let names: Vec<_> = self.only.iter().map(Family::to_string).collect();
-        (!names.is_empty()).then(|| names.join(" and "))
+        (!self.only.is_empty()).then(|| Family::join(&self.only, " and "))
     }
 }
 

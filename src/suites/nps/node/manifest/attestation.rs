@@ -50,9 +50,9 @@ pub struct Verified {
     pub level: Level,
     /// What the page says of L1, still escaped, if it says anything.
     pub l1: Option<String>,
-    /// Whether the peer is the implementation itself, as it can be only on a page that `sign` did not check for it.
+    /// Whether the peer is the implementation itself. [`sign`] refuses that, but other pages may have it.
     pub is_own_peer: bool,
-    /// Its SHA-256, in hex.
+    /// The manifest's SHA-256, in hex.
     pub digest: String,
     /// The signer's public key, in hex.
     pub public_key: String,
@@ -109,7 +109,7 @@ pub fn sign(
     };
     let body = render::page(manifest, &claim, details, &seal);
     let signature = key.sign(&page_message(level, &Page::read(&body)));
-    Ok(page::close(&body, &BASE64_STANDARD.encode(signature.to_bytes())))
+    Ok(page::with_signature(&body, &BASE64_STANDARD.encode(signature.to_bytes())))
 }
 
 /// Checks an attestation: its signatures, its manifest's rules, and that it shows what the manifest says.
@@ -153,11 +153,8 @@ pub fn verify_families(
     let claimed = page.families()?;
     if !claimed.is_empty() && (families.is_empty() || families.iter().any(|family| !claimed.contains(family)))
     {
-        let names: Vec<_> = claimed.iter().map(Family::to_string).collect();
-        reasons.push(format!(
-            "the page makes no full claim: it attests only the family {}",
-            names.join(" and ")
-        ));
+        let names = Family::join(&claimed, " and ");
+        reasons.push(format!("the page makes no full claim: it attests only the family {names}"));
         return Err(Error { reasons });
     }
     let mut assessment = rules::check(&manifest);
@@ -186,6 +183,7 @@ pub fn verify_families(
     Err(Error { reasons })
 }
 
+/// The manifest as typed data, if there are no objections to it.
 fn claim(manifest: &Value, objections: Vec<String>) -> Result<Manifest, Error> {
     if !objections.is_empty() {
         return Err(Error { reasons: objections });

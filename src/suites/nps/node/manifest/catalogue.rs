@@ -135,12 +135,13 @@ impl Family {
     /// The family of L2 that has this name in data and on the command line. L1 allows no partial claim (§1).
     pub fn named(name: &str) -> Result<Self, String> {
         let families = Level::L2.families();
-        families.iter().copied().find(|family| family.to_string() == name.replace('-', "_")).ok_or_else(
-            || {
-                let known: Vec<_> = families.iter().map(Self::to_string).collect();
-                format!("the families are {}", known.join(", "))
-            },
-        )
+        let found = families.iter().find(|family| family.to_string() == name.replace('-', "_"));
+        found.copied().ok_or_else(|| format!("the families are {}", Self::join(families, ", ")))
+    }
+
+    /// The names of `families`, as [`Family::named`] reads them.
+    pub(crate) fn join(families: &[Self], separator: &str) -> String {
+        families.iter().map(Self::to_string).collect::<Vec<_>>().join(separator)
     }
 }
 

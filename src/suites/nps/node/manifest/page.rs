@@ -31,8 +31,8 @@ pub(super) const L1: Field = Field { section: IMPLEMENTATION, label: "L1 prerequ
 const FAMILIES: Field = Field { section: "Scope of This Attestation", label: "Families claimed" };
 const PAGE_SIGNATURE: &str = "Page signature: ";
 
-/// The whole page.
-pub(super) fn close(body: &str, signature: &str) -> String {
+/// `body`, and the page signature as the last line.
+pub(super) fn with_signature(body: &str, signature: &str) -> String {
     format!("{}\n\n{PAGE_SIGNATURE}`{signature}`\n", body.trim_end())
 }
 

@@ -6,7 +6,7 @@ use url::Url;
 
 use super::{Coverage, Error, Iut, Level, Verified, page::Page, verify};
 
-/// The ground of an L2 attestation.
+/// The evidence of L1 that an L2 attestation gives.
 #[derive(Debug, Clone)]
 pub enum Prerequisite {
     /// The day on which it passed.

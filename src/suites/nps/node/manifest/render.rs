@@ -71,13 +71,12 @@ fn opening(level: Level, claim: &Manifest, only: Option<&Vec<Family>>) -> String
         ),
         (Level::L2, Some(families)) => {
             let titles: Vec<_> = families.iter().map(|family| family.title()).collect();
-            let names: Vec<_> = families.iter().map(Family::to_string).collect();
             format!(
                 "# NPS-Node-L2 — {} only\n\n{HOLDER} the cases of the\nfamilies named here. \
                  **This is not a claim of L2 compliance**, nor of any other family.\n{SELF_ISSUED}\n\n{SCOPE}\n\n\
                  | Field | Value |\n|---|---|\n| **Families claimed** | `{}` |",
                 titles.join(", "),
-                names.join(", ")
+                Family::join(families, ", ")
             )
         }
     }

@@ -39,10 +39,7 @@ pub(super) fn binding() -> Binding {
         .mock("ncp", |stream, mock| Box::pin(native::serve(stream, mock)))
         .bodies(Frames)
         .function("$key", |scope, nid| Ok(Identities::of(scope).public_key(&typed::<String>(nid)?)?.into()))
-        .function("$keys", |scope, nids| {
-            let key = |nid: String| Ok((nid.clone(), Identities::of(scope).public_key(&nid)?));
-            typed::<Vec<String>>(nids)?.into_iter().map(key).collect()
-        })
+        .function("$keys", |scope, nids| Ok(Identities::of(scope).public_keys(typed::<Vec<_>>(nids)?)?))
         .function("$signed", |scope, frame| Ok(Identities::of(scope).sign(typed(frame)?)?))
         .prepare(|scope, folder| {
             scope.set("pki", Identities::of(scope).write_server_files(folder)?);

@@ -81,7 +81,7 @@ pub(super) fn answer(player: &ScenarioPlayer, mut vector: Vector) -> Try<Answer>
     }
     let host = Host::start(player, "native-server", config)?;
     let output = live::runtime()?.block_on(client.observe(&host.endpoint("ncp")?));
-    // A crash closes the connection silently too.
+    // A crash looks like a silent close, so every handshake is checked for one.
     host.stop(true)?;
     Ok(Answer {
         unobservable: vec!["/diagnostic_error".into()],

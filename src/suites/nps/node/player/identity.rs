@@ -70,6 +70,11 @@ impl Identities {
         Ok(format!("ed25519:{}", BASE64URL.encode(self.key(nid).verifying_key().to_public_key_der()?)))
     }
 
+    /// An object with each NID's public key.
+    pub fn public_keys(self, nids: impl IntoIterator<Item = String>) -> Result<Value, Invalid> {
+        nids.into_iter().map(|nid| self.public_key(&nid).map(|key| (nid, key))).collect()
+    }
+
     /// Adds the signature of an IdentFrame's issuer (NPS-3 §5.1), or of an AnnounceFrame's publisher.
     pub fn sign(self, mut frame: Map<String, Value>) -> Result<Value, Invalid> {
         let (signer, text) = match frame.get("issued_by") {

@@ -15,7 +15,7 @@ use std::env;
 pub use profile::{Profile, Role};
 pub use running::{Command, Endpoints, keys_folder, write_keys};
 
-use super::{L1_SCENARIO, SCENARIO};
+use super::{L1_SCENARIO, L2_SCENARIO};
 use crate::{
     Launch,
     implementation::{Answer, Implementation, Offer, Pace, Request},
@@ -56,7 +56,7 @@ pub struct Player {
 
 /// The implementation that `launch` hosts.
 pub fn implementation(name: impl Into<String>, launch: Launch, profile: Profile) -> Player {
-    let mut scenarios = ScenarioPlayer::new(name, SCENARIO, binding::binding(), launch);
+    let mut scenarios = ScenarioPlayer::new(name, L2_SCENARIO, binding::binding(), launch);
     scenarios.roles = profile.roles.iter().map(Role::to_string).collect();
     scenarios.time_multiplier = profile.time_multiplier;
     if let Some(depth) = profile.max_depth {

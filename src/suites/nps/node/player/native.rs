@@ -98,7 +98,7 @@ struct Tls {
     version: Version,
 }
 
-#[derive(Default, PartialEq, Deserialize)]
+#[derive(Default, Deserialize)]
 enum Version {
     #[serde(rename = "1.2")]
     Older,

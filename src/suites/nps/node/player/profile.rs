@@ -74,14 +74,12 @@ impl Default for Profile {
 impl Profile {
     /// Whether it has any key that is only for a running node.
     pub(super) fn is_of_running_node(&self) -> bool {
-        let commands = [&self.reset, &self.restart, &self.control];
-        let are_empty = [
-            self.endpoints.is_empty(),
-            self.settings.is_empty(),
-            self.configurable.is_empty(),
-            self.mocks.is_empty(),
-        ];
-        are_empty.contains(&false) || commands.into_iter().any(Option::is_some) || self.keys.is_some()
+        !self.endpoints.is_empty()
+            || !self.settings.is_empty()
+            || !self.configurable.is_empty()
+            || !self.mocks.is_empty()
+            || self.keys.is_some()
+            || [&self.reset, &self.restart, &self.control].into_iter().any(Option::is_some)
     }
 
     /// The reference node's, with both shapes of Anchor.

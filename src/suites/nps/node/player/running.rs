@@ -149,6 +149,7 @@ fn endpoints(profile: &Profile) -> Result<BTreeMap<String, Map<String, Value>>, 
     Ok(roles)
 }
 
+/// Whether `role` is how a profile declares the role `anchor`.
 fn is_shape(role: &str) -> bool {
     [Role::SingleAnchor, Role::MultiAnchor].iter().any(|shape| shape.to_string() == role)
 }
@@ -186,12 +187,10 @@ pub fn write_keys(folder: &Path, members: impl IntoIterator<Item = String>) -> R
     }
     let seed = known.unwrap_or_else(|| uuid::Uuid::new_v4().into_bytes());
     let identities = Identities::from_seed(seed);
-    let table = |nids: Vec<String>| {
-        nids.into_iter()
-            .map(|nid| Ok((nid.clone(), identities.public_key(&nid)?)))
-            .collect::<Result<Value, Invalid>>()
-    };
-    let keys = json!({"member_keys": table(members.into_iter().collect())?, "trusted_issuers": table(vec![AUTHORITY.into()])?});
+    let keys = json!({
+        "member_keys": identities.public_keys(members)?,
+        "trusted_issuers": identities.public_keys([AUTHORITY.to_owned()])?,
+    });
     fs::create_dir_all(folder)?;
     if known.is_none() {
         // Whoever has the seed is trusted by the node.

@@ -154,7 +154,7 @@ impl Frame {
 }
 
 /// The type byte written as `"0x04"`.
-pub(crate) fn parse_kind(text: &str) -> Option<u8> {
+fn parse_kind(text: &str) -> Option<u8> {
     u8::from_str_radix(text.strip_prefix("0x")?, 16).ok()
 }
 
