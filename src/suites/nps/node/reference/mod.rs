@@ -141,7 +141,7 @@ async fn obey(line: &str, hosted: &mut Option<Hosted>) -> Result<Value, Error> {
             lock(anchor).lose_lease(&successor, epoch)?;
         }
         (Command::Quorum { available }, Some(Hosted::Anchor(anchor))) => {
-            lock(anchor).count_peers(available)?
+            lock(anchor).update_quorum(available)?
         }
         (Command::TaskStatus { task_id }, Some(Hosted::Service(service))) => {
             return service.task_record(&task_id);

@@ -209,8 +209,8 @@ impl Anchor {
     }
 
     /// Learns how many Anchors can be reached.
-    pub fn count_peers(&mut self, available: u32) -> Result<(), Error> {
-        if let Some(change) = self.ownership.count_peers(available)? {
+    pub fn update_quorum(&mut self, available: u32) -> Result<(), Error> {
+        if let Some(change) = self.ownership.update_quorum(available)? {
             self.publish(change);
         }
         Ok(())

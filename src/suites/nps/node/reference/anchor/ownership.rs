@@ -128,7 +128,7 @@ impl Ownership {
     }
 
     /// Loses or regains the quorum, if `available` makes the difference, and gives the event for that.
-    pub fn count_peers(&mut self, available: u32) -> Result<Option<Change>, Error> {
+    pub fn update_quorum(&mut self, available: u32) -> Result<Option<Change>, Error> {
         let ha = self.ha.as_mut().ok_or(ALONE)?;
         let (change, health) =
             match (ha.state, available >= ha.quorum_size + u32::from(Fault::QuorumNeedsOneMore.is_on())) {

@@ -358,6 +358,5 @@ pub(super) fn catalogue() -> Vec<(String, String)> {
 }
 
 fn distortions() -> BTreeMap<String, Distortion> {
-    let both = concat!(include_str!("distortions.toml"), include_str!("host.toml"));
-    toml::from_str(both).expect("the distortions are valid")
+    toml::from_str(include_str!("distortions.toml")).expect("the distortions are valid")
 }

@@ -35,7 +35,7 @@ pub(super) async fn announce_agents(host: Arc<Host>) {
             frame["signature"] =
                 sign(&agent.key, &signed_body(frame.as_object().unwrap_or(&Map::new()))).into();
             host.log.sent(ANNOUNCE, &agent.nid, "unknown", frame.to_string().len());
-            // A registry that is away gets the next one.
+            // A registry that is down gets the next announcement.
             nwp::post(registry, "application/json", frame).await.ok();
         }
         tokio::time::sleep(Duration::from_millis(interval)).await;

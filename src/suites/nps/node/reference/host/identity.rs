@@ -26,7 +26,7 @@ pub(super) struct Identity {
 }
 
 impl Identity {
-    /// The node's own, which the first start makes.
+    /// The node's own identity. The first start makes its key.
     pub fn root(folder: &Path) -> Result<Self, Error> {
         let path = folder.join(KEY_FILE);
         if Fault::RootKeyRenewed.is_on() {
@@ -57,7 +57,7 @@ impl Identity {
         Ok(Self { nid: format!("urn:nps:node:{DOMAIN}:{fingerprint}"), key })
     }
 
-    /// An agent's, whose key derives from the root's so that there is one secret to keep.
+    /// An agent's identity, whose key derives from the root's so that there is one secret to keep.
     pub fn agent(&self, name: &str) -> Self {
         let secret = Sha256::new().chain_update(self.key.as_bytes()).chain_update(name).finalize();
         Self { nid: format!("urn:nps:agent:{DOMAIN}:{name}"), key: SigningKey::from_bytes(&secret.into()) }

@@ -35,9 +35,9 @@ impl Inboxes {
         let mut inboxes = Self { journal, waiting: BTreeMap::new(), last_id: 0 };
         for line in lines {
             let record: Record = serde_json::from_str(&line?)?;
-            let is_lost =
+            let forgetting =
                 if record.2.is_some() { Fault::DepositsForgotten } else { Fault::AcknowledgementsForgotten };
-            if !is_lost.is_on() {
+            if !forgetting.is_on() {
                 inboxes.apply(record);
             }
         }
@@ -100,7 +100,7 @@ pub(super) async fn deposit(
 pub(super) async fn pull(State(host): Shared, Path(nid): Path<String>) -> Result<Json<Value>, StatusCode> {
     agent(&host, &nid)?;
     let waits = Fault::EmptyPullWaits.is_on() && lock(&host.inboxes).of(&nid).is_empty();
-    super::dawdle(waits || Fault::HostSlow.is_on()).await;
+    super::stall_if(waits || Fault::HostSlow.is_on()).await;
     let mut inboxes = lock(&host.inboxes);
     let mut waiting = inboxes.of(&nid).iter();
     let next = if Fault::InboxSortedAsText.is_on() {

@@ -125,7 +125,8 @@ async fn issue(State(host): Shared, Json(request): Json<Value>) -> (StatusCode, 
     (StatusCode::CREATED, Json(host.root.certify(&agent, &request["capabilities"])))
 }
 
-async fn dawdle(is_on: bool) {
+/// The delay of the faults that make a host slow.
+async fn stall_if(is_on: bool) {
     if is_on {
         tokio::time::sleep(std::time::Duration::from_millis(2100)).await;
     }

@@ -69,7 +69,7 @@ impl Session {
     }
 
     async fn cache(&self, anchor: Value) -> Value {
-        super::dawdle(Fault::HostSlow.is_on()).await;
+        super::stall_if(Fault::HostSlow.is_on()).await;
         let id = anchor["anchor_id"].as_str().unwrap_or_default().to_owned();
         lock(&self.host.anchors).insert(id.clone(), anchor);
         json!({"frame": "0x04", "anchor_ref": id, "count": 0, "data": [], "cached": true})

@@ -123,7 +123,7 @@ impl Task {
         loop {
             frame["deadline_at"] = self.deadline(node);
             let attempt = dispatch(self.worker_url.clone(), frame.clone());
-            let last = match Plan::own_time_limit(node) {
+            let last = match node.time_limit() {
                 Some(limit) => self.within(limit, codes::DELEGATE_TIMEOUT, attempt).await??,
                 None => attempt.await?,
             };
@@ -185,7 +185,7 @@ impl Task {
     }
 
     fn deadline(&self, node: &Node) -> Value {
-        (Timestamp::now() + Plan::own_time_limit(node).unwrap_or(self.plan.time_limit())).to_string().into()
+        (Timestamp::now() + node.time_limit().unwrap_or(self.plan.time_limit())).to_string().into()
     }
 }
 

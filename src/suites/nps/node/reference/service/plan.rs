@@ -39,6 +39,12 @@ pub(super) struct Node {
     pub retry_policy: RetryPolicy,
 }
 
+impl Node {
+    pub fn time_limit(&self) -> Option<Duration> {
+        self.timeout_ms.map(|limit| Duration::from_millis(limit.into()))
+    }
+}
+
 /// §3.1.4.
 #[derive(Clone, Default, Deserialize)]
 pub(super) struct RetryPolicy {
@@ -91,10 +97,6 @@ impl Plan {
 
     pub fn time_limit(&self) -> Duration {
         Duration::from_millis(self.timeout_ms.unwrap_or(30_000).into())
-    }
-
-    pub fn own_time_limit(node: &Node) -> Option<Duration> {
-        node.timeout_ms.map(|limit| Duration::from_millis(limit.into()))
     }
 
     pub fn max_retries(&self, node: &Node) -> u32 {
