@@ -17,22 +17,20 @@ const DIGEST: &str = "0bebc6ac736159c1b11ea86846c5065cf680a359bc32ae4056617e655e
 const SIGNATURE: &str = "828ddd391b6b5802ce4c173404c0d29144fe4d6ce9077432e25c64d3885a81c8\
                          3934eb730096f1075476944a3ece3c99a4a9fcfcd7f67f0e754d84f0823d3c01";
 
-fn vectors() -> Vec<Value> {
-    let file: Value = serde_json::from_str(include_str!("../vectors/node-l2/manifest.json")).unwrap();
-    file["vectors"].as_array().unwrap().clone()
+fn vectors(level: Level) -> Vec<Value> {
+    let text = match level {
+        Level::L1 => include_str!("../vectors/node-l1/manifest.json"),
+        Level::L2 => include_str!("../vectors/node-l2/manifest.json"),
+    };
+    serde_json::from_str::<Value>(text).unwrap()["vectors"].as_array().unwrap().clone()
 }
 
 fn full_claim() -> Value {
-    vectors()[0]["input"]["manifest"].clone()
+    vectors(Level::L2)[0]["input"]["manifest"].clone()
 }
 
 fn key() -> SigningKey {
     SigningKey::from_bytes(&[7; 32])
-}
-
-fn l1_vectors() -> Vec<Value> {
-    let file: Value = serde_json::from_str(include_str!("../vectors/node-l1/manifest.json")).unwrap();
-    file["vectors"].as_array().unwrap().clone()
 }
 
 fn try_signing(manifest: &Value) -> Result<String, manifest::Error> {
@@ -70,9 +68,10 @@ fn the_hash_covers_unknown_members_in_canonical_form() {
 
 #[test]
 fn only_a_full_claim_is_signed() {
-    let l1 = l1_vectors().into_iter().filter(|vector| Level::of(&vector["input"]["manifest"]) == Level::L1);
-    let l2 = vectors().into_iter().filter(|vector| Level::of(&vector["input"]["manifest"]) == Level::L2);
-    for vector in l1.chain(l2) {
+    let of_level = |level| {
+        vectors(level).into_iter().filter(move |vector| Level::of(&vector["input"]["manifest"]) == level)
+    };
+    for vector in of_level(Level::L1).chain(of_level(Level::L2)) {
         let page = try_signing(&vector["input"]["manifest"]);
         assert_eq!(page.is_ok(), vector["expected"]["verdict"] == "certified", "{}", vector["id"]);
     }
@@ -169,8 +168,10 @@ fn the_schema_follows_the_types_and_admits_every_sound_manifest() {
     let schema = schemars::schema_for!(Manifest).to_value();
     common::assert_generated("schemas/manifest.schema.json", &format!("{schema:#}\n"));
     let validator = jsonschema::validator_for(&schema).unwrap();
-    for vector in
-        vectors().iter().chain(&l1_vectors()).filter(|vector| vector["expected"]["verdict"] != "malformed")
+    for vector in vectors(Level::L2)
+        .iter()
+        .chain(&vectors(Level::L1))
+        .filter(|vector| vector["expected"]["verdict"] != "malformed")
     {
         assert!(validator.is_valid(&vector["input"]["manifest"]), "{}", vector["id"]);
     }
@@ -218,7 +219,8 @@ fn check_lists_every_problem_and_tells_malformed_from_not_certified() {
         project.vecrun(&["manifest", "check", "l2.json"])
     };
     let vector = |id| {
-        vectors().into_iter().find(|vector| vector["id"] == id).unwrap()["input"]["manifest"].to_string()
+        vectors(Level::L2).into_iter().find(|vector| vector["id"] == id).unwrap()["input"]["manifest"]
+            .to_string()
     };
     check(&vector("failure")).assert(1, "TC-N2-Tls-03 failed\nnot certified:");
     check(&vector("several-problems"))
@@ -315,7 +317,7 @@ fn l1_is_a_past_date_or_an_address() {
 
 #[test]
 fn an_l1_attestation_must_hold_and_be_of_the_same_key_and_implementation() {
-    let l1 = l1_vectors()[0]["input"]["manifest"].clone();
+    let l1 = vectors(Level::L1)[0]["input"]["manifest"].clone();
     let project = project().with("l1.json", l1.to_string());
     sign(&project, "l1.json", &["--l1", "2026-09-01"]).assert(1, "has no L1 prerequisite");
     sign(&project, "l1.json", &["--family", "tls"]).assert(1, "no partial claim");
@@ -358,6 +360,7 @@ fn a_family_is_signed_as_that_and_no_more() {
     claiming(&["--family", "tls", "--family", "topology"]).assert(1, "topology is not certified");
     claiming(&["--family", "registry"]).assert(1, "registry is not applicable");
     claiming(&["--family", "tls"]).assert(0, "wrote");
+    // An unedited page of one family may be overwritten, as a full one may.
     claiming(&["--family", "tls"]).assert(0, "wrote");
     let page = project.read("out.md");
     assert!(page.contains("not a claim of L2 compliance") && !page.contains("— Certified"), "{page}");

@@ -1,27 +1,24 @@
-//! Every criterion of every scenario can fail: it does on a reference node with the fault that
+//! Every criterion of every L2 scenario can fail: it does on a reference node with the fault that
 //! `node_faults.toml` names for it. That all of them hold on the sound node is tested by the vectors.
 #![cfg(all(feature = "cli", feature = "live"))]
 
 mod common;
+#[path = "common/faults.rs"]
+mod faults;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 use std::thread;
 
 use common::Project;
+use faults::{Criteria, TIME_MULTIPLIERS, Table, failed_criteria};
 use serde_json::{Value, json};
 use vecrun::suites::nps::node::{player, reference};
 
 /// Plays mostly wait, some of them for a message that the fault keeps from coming.
 const PLAYS_AT_ONCE: usize = 16;
-/// A busy machine can make a play miss a deadline and end before it comes to the fault. Such a play is
-/// repeated with more time, so load costs only time.
-const TIME_MULTIPLIERS: [u8; 3] = [1, 4, 16];
 
-type Criteria = BTreeSet<String>;
-
-/// The criteria that are to fail, by case and fault.
-fn table() -> BTreeMap<String, BTreeMap<String, Criteria>> {
+fn table() -> Table {
     toml::from_str(include_str!("node_faults.toml")).unwrap()
 }
 
@@ -50,8 +47,7 @@ fn every_criterion_has_a_fault() {
 #[test]
 fn every_fault_is_put_to_use() {
     let mut used: BTreeSet<_> = table().into_values().flat_map(BTreeMap::into_keys).collect();
-    let of_l1: BTreeMap<String, BTreeMap<String, Criteria>> =
-        toml::from_str(include_str!("node_l1/faults.toml")).unwrap();
+    let of_l1: Table = toml::from_str(include_str!("node_l1/faults.toml")).unwrap();
     used.extend(of_l1.into_values().flat_map(BTreeMap::into_keys));
     // tests/player/ has these.
     used.extend(["caps-without-node-id", "depth-is-always-3", "errors-without-hint"].map(String::from));
@@ -137,13 +133,4 @@ fn play(file: &str, case: &str, fault: &str, time_multiplier: u8) -> Value {
     let project =
         Project::new().with("runner.toml", toml::to_string(&config).unwrap()).with("vectors/a.json", file);
     project.run(&["--filter", case]).case(case).clone()
-}
-
-/// The criteria that were judged and did not hold. One that an earlier failure cut off proves nothing.
-fn failed_criteria(result: &Value) -> Criteria {
-    let differences = result["differences"].as_array().into_iter().flatten();
-    differences
-        .filter(|difference| difference["actual"].as_str().is_some_and(|why| !why.starts_with("not reached")))
-        .map(|difference| difference["pointer"].as_str().unwrap().trim_start_matches('/').to_owned())
-        .collect()
 }

@@ -3,23 +3,22 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/faults.rs"]
+mod faults;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::thread;
 
 use common::Project;
+use faults::{Criteria, TIME_MULTIPLIERS, Table, failed_criteria};
 use serde_json::{Value, json};
 use vecrun::suites::nps::node::player::{self, L1_FILES};
 
 const VECRUN: &str = env!("CARGO_BIN_EXE_vecrun");
-/// A play that misses a deadline on a busy machine is repeated with more time.
-const TIME_MULTIPLIERS: [u8; 3] = [1, 4, 16];
 
-type Criteria = BTreeSet<String>;
-
-fn table() -> BTreeMap<String, BTreeMap<String, Criteria>> {
+fn table() -> Table {
     toml::from_str(include_str!("faults.toml")).unwrap()
 }
 
@@ -39,15 +38,6 @@ fn project(launcher: &Value, time_multiplier: u8) -> Project {
     let config = json!({"implementations": {"one": {"launcher": launcher, "timeout": 4, "node": node}}});
     let project = Project::new().with("runner.toml", toml::to_string(&config).unwrap());
     files().fold(project, |project, (name, file)| project.with(name, file.to_string()))
-}
-
-/// The criteria that were judged and did not hold.
-fn failed_criteria(result: &Value) -> Criteria {
-    let differences = result["differences"].as_array().into_iter().flatten();
-    differences
-        .filter(|difference| !difference["actual"].as_str().unwrap().starts_with("not reached"))
-        .map(|difference| difference["pointer"].as_str().unwrap().trim_start_matches('/').to_owned())
-        .collect()
 }
 
 /// Why `case` does not end with this status and these failures, if it does not.

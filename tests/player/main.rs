@@ -1,4 +1,4 @@
-//! The live player. That each criterion can fail is in `node_faults.rs`.
+//! The live player. That each criterion can fail is in `node_faults.rs` and `node_l1/`.
 #![cfg(all(feature = "cli", feature = "live"))]
 
 #[path = "../common/mod.rs"]
@@ -14,7 +14,11 @@ use serde_json::{Value, json};
 
 /// A project whose implementation is the reference node with these options.
 fn node(options: &[&str], settings: &str) -> Project {
-    let launcher = json!([&[env!("CARGO_BIN_EXE_vecrun"), "reference-node"], options].concat());
+    launched_by(json!([&[env!("CARGO_BIN_EXE_vecrun"), "reference-node"], options].concat()), settings)
+}
+
+/// A project whose implementation has this launcher: a shell command, or a program and its arguments.
+fn launched_by(launcher: Value, settings: &str) -> Project {
     Project::new().with("runner.toml", format!("[implementations.one]\nlauncher = {launcher}\n{settings}\n"))
 }
 

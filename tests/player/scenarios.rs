@@ -7,7 +7,7 @@ use vecrun::suites::nps::node::player;
 
 use crate::{
     common::{Project, Report, assert_generated, code_block, repository},
-    node, unmet,
+    launched_by, node, unmet,
 };
 
 /// A file of cases that expect `criteria` to be met, from each one's id and steps.
@@ -151,10 +151,8 @@ fn only_an_endpoint_said_to_be_unsupported_is_unsupported_and_only_until_a_crite
         ("left out", json!([start, optional("resolve"), check(1)])),
         ("not left out silently", json!([start, optional("announce"), check(1)])),
     ];
-    let config = format!("[implementations.one]\nlauncher = {}\nnode.roles = ['registry']", json!(launcher));
-    let project =
-        Project::new().with("runner.toml", config).with("vectors/a.json", scenarios(&["a"], &cases));
-    project
+    launched_by(json!(launcher), "node.roles = ['registry']")
+        .with("vectors/a.json", scenarios(&["a"], &cases))
         .run(&[])
         .assert("sound", "fail", "unsupported: no clusters")
         .assert("failed", "fail", "")
@@ -306,12 +304,7 @@ fn a_launcher_that_misbehaves_gives_no_verdict() {
         ("exit 3", 10.0, &steps, "error", "exit status: 3"),
         (r#"read line; echo '{"ok": {}}'; read line; exit 4"#, 10.0, &crash_later, "error", "exit status: 4"),
     ] {
-        let config = format!(
-            "[implementations.one]\nlauncher = {}\ntimeout = {timeout}\nnode.roles = ['registry']",
-            json!(script)
-        );
-        let project = Project::new()
-            .with("runner.toml", config)
+        let project = launched_by(json!(script), &format!("timeout = {timeout}\nnode.roles = ['registry']"))
             .with("vectors/a.json", scenarios(&["a"], &[("case", steps.clone())]));
         project.run(&[]).assert("case", status, reason);
     }
