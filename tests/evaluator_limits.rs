@@ -1,6 +1,7 @@
 //! Inputs to which the NPS evaluators give no answer: those past a limit of ours, and those that make no sense.
 //!
-//! Each is tried beside a near twin that is answered, so that the refusal has no other cause.
+//! Each is tried beside a near twin that is answered, so that the refusal has no other cause. The last
+//! tests are of answers that no vector of ours holds.
 #![cfg(feature = "nps")]
 
 use serde_json::{Value, json};
@@ -274,16 +275,37 @@ fn an_unrecognised_object_is_no_valid_manifest() {
     );
 }
 
+fn without_keys(mut input: Value) -> Value {
+    input.as_object_mut().unwrap().retain(|name, _| !name.ends_with("public_key"));
+    input
+}
+
+#[test]
+fn an_expiry_may_be_the_last_second_of_the_year_9999() {
+    let expiring = |file, id, frame: &str, time: &str| {
+        let mut input = without_keys(input_of(file, id));
+        input[frame]["expires_at"] = time.into();
+        input
+    };
+    let (never, no_date) = ("9999-12-31T23:59:59Z", "9999-12-32T23:59:59Z");
+    let answer = refuses("nip-ident-signature", "expires_at", [never, no_date], |time| {
+        expiring("nip/ident_signature.json", "nip.ident.admitted", "ident_frame", time)
+    });
+    assert_eq!(answer["error"], Value::Null);
+    for (time, error) in [(never, Value::Null), (no_date, json!("NIP-TRUST-FRAME-INVALID"))] {
+        let input = expiring("nip/trust_frame.json", "nip.trust.valid", "trust_frame", time);
+        assert_eq!(evaluate("nip-trust-frame", &input).unwrap()["error"], error, "{time}");
+    }
+}
+
 #[test]
 fn without_its_key_a_frame_is_neither_admitted_nor_blamed() {
-    for (operation, file, id, verdict) in [
-        ("nip-revoke-frame", "nip/revoke_frame.json", "nip.revoke.applied", "local_revocation_applied"),
-        ("nip-revoke-frame", "nip/revoke_frame.json", "nip.revoke.effect.other_nid", "match"),
-    ] {
-        let mut input = input_of(file, id);
-        assert_eq!(evaluate(operation, &input).unwrap()[verdict], true);
-        input.as_object_mut().unwrap().retain(|name, _| !name.ends_with("public_key"));
-        let output = evaluate(operation, &input).unwrap();
+    for (id, verdict) in
+        [("nip.revoke.applied", "local_revocation_applied"), ("nip.revoke.effect.other_nid", "match")]
+    {
+        let input = input_of("nip/revoke_frame.json", id);
+        assert_eq!(evaluate("nip-revoke-frame", &input).unwrap()[verdict], true);
+        let output = evaluate("nip-revoke-frame", &without_keys(input)).unwrap();
         assert_eq!([&output[verdict], &output["error"]], [&json!(false), &Value::Null]);
     }
 }

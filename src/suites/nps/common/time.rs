@@ -5,7 +5,7 @@ use std::{borrow::Cow, fmt, str::FromStr, sync::LazyLock};
 use jiff::{Timestamp, tz::Offset};
 use regex::Regex;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 use crate::Invalid;
 
@@ -19,6 +19,20 @@ static RFC_3339: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(try_from = "String")]
 pub(crate) struct Time(pub(crate) Timestamp);
+
+impl Time {
+    /// Reads an expiry that is compared and never written. jiff's instants end on 9999-12-30, before the
+    /// `9999-12-31T23:59:59Z` that stands for "never" (RFC 5280 §4.1.2.5), so a later one is read as the last.
+    pub(crate) fn expiry<'de, D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(input)?;
+        let is_valid_a_year_earlier =
+            || text.strip_prefix("9999").is_some_and(|rest| format!("9998{rest}").parse::<Self>().is_ok());
+        match text.parse::<Self>() {
+            Err(_) if is_valid_a_year_earlier() => Ok(Self(Timestamp::MAX)),
+            parsed => parsed.map_err(Error::custom),
+        }
+    }
+}
 
 impl FromStr for Time {
     type Err = Invalid;

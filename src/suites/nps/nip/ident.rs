@@ -77,6 +77,7 @@ struct IdentFrame {
     issued_by: String,
     #[serde(rename = "issued_at")]
     _issued_at: Time,
+    #[serde(deserialize_with = "Time::expiry")]
     expires_at: Time,
     serial: Serial,
     cert_format: Option<String>,

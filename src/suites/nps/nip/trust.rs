@@ -105,6 +105,7 @@ pub(super) struct TrustFrame {
     pub(super) nodes: Vec<String>,
     #[serde(rename = "issued_at")]
     _issued_at: Time,
+    #[serde(deserialize_with = "Time::expiry")]
     expires_at: Time,
     serial: String,
     signer_nid: String,
