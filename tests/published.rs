@@ -31,11 +31,11 @@ fn read(path: &Path) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
-/// The file at a published path, or the files below it.
-fn files(path: &str) -> Vec<PathBuf> {
-    let entries = WalkDir::new(published(path)).into_iter().map(|entry| entry.unwrap().into_path());
+/// The file at `path`, or the files below it.
+fn files(path: PathBuf) -> Vec<PathBuf> {
+    let entries = WalkDir::new(&path).into_iter().map(|entry| entry.unwrap().into_path());
     let files: Vec<_> = entries.filter(|path| path.is_file()).collect();
-    assert!(!files.is_empty(), "{path} is empty");
+    assert!(!files.is_empty(), "{} is empty", path.display());
     files
 }
 
@@ -93,7 +93,7 @@ fn each_file_fits_the_schema_of_its_layout() {
     for (path, layout) in [(HANDSHAKE, "nps"), (NPS, "nps"), (MESHLINE, "meshline")] {
         let schema = read(&repository(&format!("schemas/{layout}.schema.json")));
         let validator = jsonschema::validator_for(&schema).unwrap();
-        for file in files(path) {
+        for file in files(published(path)) {
             if let Err(error) = validator.validate(&read(&file)) {
                 panic!("{} at {}: {error}", file.display(), error.instance_path());
             }
@@ -106,8 +106,7 @@ fn each_file_fits_the_schema_of_its_layout() {
 #[ignore = "needs ../shared"]
 fn each_erratum_matches_the_vector_that_it_names() {
     let project = Project::new();
-    let ours = WalkDir::new(repository("vectors/nps")).into_iter().map(|entry| entry.unwrap().into_path());
-    let files = files(NPS).into_iter().chain(ours.filter(|path| path.is_file()));
+    let files = [published(NPS), repository(NPS)].into_iter().flat_map(files);
     let vectors: Vec<_> = files.map(|file| (read(&file), file)).collect();
     let documents = vecrun::suites::built_in().into_iter().flat_map(|suite| suite.errata);
     let documents: Vec<Value> = documents.map(|text| serde_json::from_str(text).unwrap()).collect();
@@ -146,7 +145,7 @@ fn rename_cases(value: &mut Value, renamed: &mut usize) {
 #[ignore = "needs ../shared"]
 fn renaming_the_cases_and_their_file_changes_no_verdict() {
     let project = Project::new();
-    for file in [HANDSHAKE, NPS, PUSH].into_iter().flat_map(files) {
+    for file in [HANDSHAKE, NPS, PUSH].map(published).into_iter().flat_map(files) {
         let (mut document, mut renamed) = (read(&file), 0);
         rename_cases(&mut document, &mut renamed);
         project.write("other.json", document.to_string());

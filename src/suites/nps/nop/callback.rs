@@ -12,7 +12,7 @@ use url::{Host, Url};
 use super::codes;
 use crate::suites::{
     address::is_public,
-    nps::common::{BASE64URL, MaybeRejection, Rejection, is_localhost},
+    nps::common::{BASE64URL, MaybeRejection, Rejection, is_localhost, strip_scheme},
 };
 
 /// NOP §3.1, `callback_secret`.
@@ -60,11 +60,9 @@ fn is_destination(url: &str, resolved: &[IpAddr]) -> bool {
 
 fn allowed_host(text: &str) -> Option<Host> {
     // The URL parser mends missing slashes, backslashes and white space, and drops empty user-info.
-    let (scheme, rest) = text.split_once("://")?;
-    let authority = rest.split(['/', '?', '#']).next()?;
+    let authority = strip_scheme(text, "https")?.split(['/', '?', '#']).next()?;
     let is_intact = !text.contains(|it: char| it == '\\' || it.is_whitespace() || it.is_control());
-    if !scheme.eq_ignore_ascii_case("https") || !is_intact || authority.is_empty() || authority.contains('@')
-    {
+    if !is_intact || authority.is_empty() || authority.contains('@') {
         return None;
     }
     Url::parse(text).ok()?.host().map(|host| host.to_owned()).filter(|host| match host {

@@ -1,6 +1,9 @@
 //! The error codes of NOP §7, and one of NDP, each with its registered status.
 
-use crate::suites::nps::common::{Rejection, Status};
+use crate::suites::nps::{
+    common::{Rejection, Status},
+    ndp,
+};
 
 pub(crate) const AGGREGATION_INVALID: Rejection = Status::ClientBadParam.rejection("NOP-AGGREGATION-INVALID");
 pub(crate) const CALLBACK_HMAC_INVALID: Rejection =
@@ -39,4 +42,4 @@ pub(crate) const TASK_DAG_INVALID: Rejection = Status::ClientBadFrame.rejection(
 pub(crate) const TASK_DAG_TOO_LARGE: Rejection = Status::ClientBadFrame.rejection("NOP-TASK-DAG-TOO-LARGE");
 pub(crate) const TASK_RESULT_EXPIRED: Rejection = Status::ClientNotFound.rejection("NOP-TASK-RESULT-EXPIRED");
 pub(crate) const TASK_TIMEOUT: Rejection = Status::ServerTimeout.rejection("NOP-TASK-TIMEOUT");
-pub(crate) const CLUSTER_SPLIT: Rejection = Status::ClientConflict.rejection("NDP-CLUSTER-SPLIT");
+pub(crate) const CLUSTER_SPLIT: Rejection = Status::ClientConflict.rejection(ndp::errors::CLUSTER_SPLIT);

@@ -3,10 +3,10 @@
 use std::num::NonZeroU32;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::suites::nps::nwp::values::Record;
+use crate::{suites::nps::nwp::values::Record, support::json::present};
 
 /// §4.4a, lowest first.
 const TIERS: [&str; 3] = ["best-effort", "standard", "premium"];
@@ -24,18 +24,13 @@ pub(super) struct MetadataInput {
 #[derive(Default, Deserialize, JsonSchema)]
 struct Metadata {
     /// The lifecycle stage. `null` says that there is none.
-    #[serde(default, deserialize_with = "written")]
+    #[serde(default, deserialize_with = "present")]
     #[schemars(with = "Option<String>")]
     stability: Option<Option<String>>,
     /// `p95_latency_ms`, `availability` and `sla_tier`, valid or not.
     sla: Option<Record>,
     /// `metering_profile`, `billing_unit`, `price_hint` and `currency`, valid or not.
     billing: Option<Record>,
-}
-
-/// Tells a `null` from a member that is left out.
-fn written<'de, D: Deserializer<'de>>(member: D) -> Result<Option<Option<String>>, D::Error> {
-    Option::deserialize(member).map(Some)
 }
 
 #[derive(Serialize, JsonSchema)]

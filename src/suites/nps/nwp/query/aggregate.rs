@@ -57,9 +57,9 @@ impl Aggregation {
             .operations
             .iter()
             .all(|column| column.field.as_deref().map_or(column.func == Function::Count, is_field_name));
-        let named = columns.into_iter().all(is_field_name);
+        let named = columns.iter().copied().all(is_field_name);
         QUERY_AGGREGATE_INVALID.unless(!parsed.operations.is_empty() && distinct && sourced && named)?;
-        at_most(MAX_COLUMNS, parsed.columns().len(), "`operations` and `group_by` fields")?;
+        at_most(MAX_COLUMNS, columns.len(), "`operations` and `group_by` fields")?;
         Ok(parsed)
     }
 
