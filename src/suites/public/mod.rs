@@ -2,7 +2,7 @@
 
 use crate::Suite;
 
-/// One document a suite, so that a file has only those compiled that come before its own.
+/// One document for each suite, so that those after the one that claims a file need not be compiled.
 const LAYOUTS: &[&str] = &[
     include_str!("json-patch.toml"),
     include_str!("json-schema.toml"),

@@ -25,7 +25,7 @@ pub(crate) enum Decision {
     Rejected,
 }
 
-/// The last announcement admitted for a NID. It is the fence, even when it is offline or stale.
+/// The last announcement admitted for a NID. Even withdrawn or stale, it keeps lower sequences out.
 struct Entry {
     sequence: u64,
     body: String,
@@ -71,7 +71,7 @@ impl Registry {
             _ if entry.announce.is_fresh(received_at) => decision,
             _ => return Err(errors::STALE),
         };
-        // §9: a cluster is never downgraded, and so not by its owner either.
+        // §9: a cluster's epoch never falls, even if its owner announces a lower one.
         if let Some(Entry { announce: held, .. }) = self.entries.get(&entry.announce.nid)
             && held.cluster_anchor == entry.announce.cluster_anchor
         {

@@ -1,4 +1,4 @@
-//! The error codes of NIP §9, and two of NWP, each with its registered status.
+//! The error codes of NIP §9, each with its registered status.
 
 use crate::suites::nps::common::{Rejection, Status};
 

@@ -23,7 +23,8 @@ pub(super) struct Signed {
     signature_field_excluded: bool,
     /// Whether the frame's signature verifies under the given key. `false` if no key is given.
     pub(super) signature_valid: bool,
-    /// Whether the signature is known to be bad. Without a key it is neither that nor valid.
+    /// Whether the signature is missing, or fails under the given key. Without a key, one that is there
+    /// is neither refuted nor valid.
     #[serde(skip)]
     pub(super) refuted: bool,
 }

@@ -119,7 +119,7 @@ fn at_step(step: u8) -> impl Fn(Rejection) -> Failure {
     move |rejection| Failure { step: Some(step), rejection }
 }
 
-/// An IdentFrame with the results of the checks for which bad input leaves no answer.
+/// An IdentFrame with all that can be [`Invalid`] worked out first, so that `verify` can only reject.
 struct Evidence<'a> {
     frame: IdentFrame,
     signed: Signed,
@@ -155,13 +155,13 @@ impl Verifier {
         let mut signed = Signed::new(raw, &UNSIGNED, self.issuer_public_key.as_deref())?;
         signed.refuted |= history.tampered && self.issuer_public_key.is_none();
         let cache = history.cache;
-        let poisoned =
+        let revoked_in_cache =
             cache.is_some_and(|it| it.covers_certificate(&frame.nid, &frame.serial, &frame.issued_by));
         let evidence = Evidence {
             signed,
             cache,
             grant: self.trust_grant.as_ref().map(|it| it.signed().map(|signed| (it, signed))).transpose()?,
-            revoked: poisoned.then_some(codes::CERT_REVOKED).or(live.and_then(|it| it.rejection)),
+            revoked: revoked_in_cache.then_some(codes::CERT_REVOKED).or(live.and_then(|it| it.rejection)),
             frame,
         };
         let failure = self.verify(&evidence).err();

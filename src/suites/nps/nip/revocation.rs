@@ -151,7 +151,7 @@ impl RevocationPolicy {
         let mut awaits_current_answer = false;
         for RevocationSource { source, result } in sources {
             log.consulted.push(*source);
-            // NIP-P19-08: the escape is for availability alone, never for badly signed data.
+            // NIP-P19-08: `ocsp_fail_open` excuses a source that is unavailable, never a bad signature.
             codes::OCSP_UNAVAILABLE.unless(result.signature_valid != Some(false))?;
             match result.outcome {
                 RevocationOutcome::Unavailable => {

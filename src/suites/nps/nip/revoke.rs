@@ -183,7 +183,8 @@ impl RevokeCheck {
         let is_ca = named_ca.map_or(signer.is_in(Entity::Org, ca.domain), |ca| *ca == frame.signer_nid);
         let is_delegate =
             signer.is_in(Entity::Agent, ca.domain) && self.operator_capabilities.contains(REVOKE_CAPABILITY);
-        // The frame's own word for who the parent is would let any CA revoke any session.
+        // Only the known lineage says who the parent is. Trusting the frame's `parent_nid` would let any
+        // CA revoke any session.
         match self.names_true_parent(frame) {
             Some(true) => is_ca || is_delegate || frame.is_cascade_by_parents_ca(),
             Some(false) => false,

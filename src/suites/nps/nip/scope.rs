@@ -29,7 +29,7 @@ pub(in crate::suites::nps) struct Scope {
 }
 
 impl Scope {
-    /// Whether [`Scope::covers_node`] can be afforded.
+    /// Refuses a `url` for which [`Scope::covers_node`] would take too long.
     pub(super) fn check_cost(&self, url: Option<&String>) -> Result<(), Invalid> {
         pattern::check_cost(&self.nodes, url)
     }

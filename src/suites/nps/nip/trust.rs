@@ -203,7 +203,7 @@ impl Grant {
         Ok(frame)
     }
 
-    /// Whether [`check_node`] can be afforded on the frame's nodes.
+    /// Refuses a `url` for which [`check_node`] would take too long on the frame's nodes.
     pub(super) fn check_cost(&self, url: Option<&String>) -> Result<(), Invalid> {
         self.frame().map_or(Ok(()), |frame| pattern::check_cost(&frame.nodes, url))
     }

@@ -9,7 +9,7 @@ use crate::{
 };
 
 pub(super) const MAX_NODES: usize = 32;
-/// Ours: an id is compared for each edge, and copied into each event.
+/// Our own limit: an id is compared for each edge, and copied into each event.
 const MAX_ID_BYTES: usize = 1024;
 
 pub(super) fn check_id(id: &str) -> Result<(), Invalid> {

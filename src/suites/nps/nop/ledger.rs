@@ -282,7 +282,7 @@ pub(super) struct RaceOutcome {
 }
 
 pub(super) fn settle_race(TerminalRace { committed, late }: TerminalRace) -> RaceOutcome {
-    // NOP §5 has more states than a ledger does, and none of those is terminal.
+    // The states of NOP §5 that `RecordState` lacks are all unfinished ones.
     let recorded = RecordState::deserialize(StrDeserializer::<Error>::new(&committed.state));
     let settled = recorded.is_ok_and(RecordState::is_terminal);
     let (winner, late_event) = if settled { (committed, "audit_only") } else { (late, "committed") };

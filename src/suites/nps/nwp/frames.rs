@@ -46,7 +46,7 @@ impl Default for NodeCapabilities {
     }
 }
 
-/// Whether a caller has every `required` capability. A vector that lists none is not about them.
+/// Whether a caller has every `required` capability. If the input has no list, it has them all.
 pub(super) fn holds_all(capabilities: Option<&[String]>, required: &[&str]) -> bool {
     capabilities.is_none_or(|held| required.iter().all(|required| held.iter().any(|held| held == required)))
 }

@@ -20,7 +20,7 @@ use crate::suites::meshline::protocol::{
     network::Bound,
 };
 
-/// The latest result of a step on the curve. Such steps are slow, and the cases of a file share their key.
+/// A cache of one result. Curve arithmetic is slow, and the cases of a file share their key.
 struct Latest<K, V>(RefCell<Option<(K, V)>>);
 
 impl<K: Clone + PartialEq, V: Copy> Latest<K, V> {

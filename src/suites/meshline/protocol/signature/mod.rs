@@ -37,7 +37,7 @@ pub trait PublicKey: Sized + PartialEq {
     }
 
     /// Whether the signature in a member of `original` covers the input built from an edited copy, if
-    /// one could be built. An unreadable signature is no answer, lest it satisfy a negative vector.
+    /// one could be built. An unreadable signature is `Invalid`, or it would satisfy a negative vector.
     fn covers(&self, edited: Option<Bound>, original: &Object, name: &str) -> Result<bool, Invalid> {
         let signature = base64url::decode_array(original.required_text(name)?)
             .ok_or_else(|| Invalid::new(format_args!("`{name}` is not 64 bytes in unpadded base64url")))?;

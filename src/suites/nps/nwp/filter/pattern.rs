@@ -18,10 +18,11 @@ use crate::suites::nps::{
 
 /// §6.2.
 const MAX_CHARACTERS: usize = 256;
-/// These two are our part of the ReDoS detection that §6.2 leaves to the node.
+/// §6.2 leaves ReDoS detection to the node. Past either of these two limits, a pattern is unsafe.
 const MAX_COMPILED_BYTES: usize = 8 << 20;
 const MAX_PATTERNS: usize = 32;
 /// `\w{64}` is an ordinary pattern, and takes megabytes. So a few may be large, but not all.
+/// Past these limits there is no answer.
 const SMALL_COMPILED_BYTES: usize = 256 << 10;
 const MAX_LARGE_PATTERNS: usize = 4;
 const MAX_FOLDED_CLASSES: usize = 32;

@@ -226,7 +226,7 @@ impl Reader<'_> {
         let price_hint = own_price.or_else(|| inherited.price_hint.clone());
         let currency = own_currency.or_else(|| inherited.currency.clone());
         if price_hint.as_ref().zip(currency.as_ref()).is_some_and(|(price, code)| !price.starts_with(code)) {
-            // Nothing tells which of the two is right, so this level's say in both is ignored.
+            // Nothing tells which of the two is right, so the inherited price and currency are kept.
             self.blame(culprit);
             return Billing { metering_profile, billing_unit, ..inherited.clone() };
         }

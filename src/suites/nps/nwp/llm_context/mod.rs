@@ -14,7 +14,7 @@ mod request;
 mod stored;
 mod usage;
 
-/// What §7.6 rules out, and these functions have no means of doing.
+/// Outputs that are constants: §7.6 rules these things out, and nothing here could do them.
 pub(super) const STIPULATED: &[&str] = &[
     "/stateless_fallback",
     "/replacement_created",

@@ -15,7 +15,7 @@ use crate::suites::nps::{
     },
 };
 
-/// Ours: each column reads every record.
+/// Our own limit: each column reads every record.
 pub(super) const MAX_COLUMNS: usize = 64;
 
 /// A valid `aggregate` object.
