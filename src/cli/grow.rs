@@ -25,7 +25,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(
-    Arguments { most, search: mut arguments }: Arguments,
+    Arguments { most, search: arguments }: Arguments,
     context: &Context,
 ) -> Result<ExitCode, Failure> {
     let (name, (totals, growth)) = arguments.search(context, seat, |setup| {

@@ -61,7 +61,7 @@ pub(super) struct Arguments {
 pub(super) struct Setup<'a> {
     pub project: &'a Project,
     pub cases: &'a [Case<'a>],
-    pub panel: Panel<'a>,
+    pub panel: Panel,
     pub settings: Settings,
     /// Shows a line of progress, which is made only if it is to be shown.
     pub progress: &'a dyn Fn(&dyn Fn() -> String),
@@ -73,35 +73,23 @@ type Seat = fn(Vec<ImplementationUnderTest>, &Project) -> Result<Vec<Implementat
 impl Arguments {
     /// Runs a search, showing its progress, and interrupts it if it outlasts its time.
     pub fn search<T>(
-        &mut self,
+        &self,
         context: &Context,
         seat: Seat,
         work: impl FnOnce(Setup<'_>) -> T,
     ) -> Result<T, Failure> {
-        let project = self.selection.project.open(context)?;
-        // Choosing changes a project, and goes on while the plan borrows one.
-        let mut workshop = self.selection.project.open(context)?;
-        let mut choose = |implementations: &Implementations| {
-            let chosen: Vec<_> =
-                implementations.choose(&mut workshop)?.into_iter().map(|chosen| chosen.tested).collect();
-            if chosen.iter().any(|tested| tested.recorded.is_some()) {
-                return Err(Failure::Usage(
-                    "recorded answers cannot answer new inputs; give an adapter".into(),
-                ));
-            }
-            seat(chosen, &workshop)
-        };
-        let members = choose(&self.implementations)?;
+        let mut project = self.selection.project.open(context)?;
+        let chosen: Vec<_> =
+            self.implementations.choose(&mut project)?.into_iter().map(|chosen| chosen.tested).collect();
+        if chosen.iter().any(|tested| tested.recorded.is_some()) {
+            return Err(Failure::Usage("recorded answers cannot answer new inputs; give an adapter".into()));
+        }
+        let panel = Panel::new(seat(chosen, &project)?);
         let plan = self.selection.load(&project, Hashing::Skip)?;
         let cases = self.selection.cases(&plan)?;
         if let Some(out) = &self.out {
             self.overwrite.check(out, &[], None)?;
         }
-        let chosen_timeout = self.implementations.timeout;
-        let mut renew = |timeout| {
-            self.implementations.timeout = chosen_timeout.or(Some(Seconds(timeout)));
-            choose(&self.implementations).ok()
-        };
         let time = self.seconds.map(|seconds| seconds.0).or(self.tries.is_none().then_some(DEFAULT_TIME));
         let (bar, started) = (ProgressBar::new_spinner(), Instant::now());
         let logged = Cell::new(started);
@@ -119,7 +107,7 @@ impl Arguments {
         let result = work(Setup {
             project: &project,
             cases: &cases,
-            panel: Panel::new(members, &mut renew, chosen_timeout.is_some()),
+            panel,
             settings: Settings {
                 seed: self.seed,
                 most_tries: self.tries,
@@ -172,7 +160,7 @@ pub(super) fn remarks(totals: &Totals, baseline: &str) -> Vec<String> {
         .collect();
     if let Some([input, what]) = &totals.first_crash {
         lines.push(format!(
-            "`{baseline}` crashed or hung on {}: {}",
+            "`{baseline}` crashed or timed out on {}: {}",
             counted(totals.crashes, "input"),
             excerpt(what)
         ));

@@ -30,6 +30,9 @@ pub(crate) struct ImplementationUnderTest {
     pub lists: Vec<PathBuf>,
     pub random_signatures: bool,
     pub recorded: Option<Arc<Recorded>>,
+    /// Its adapter, with the time-out that the user chose.
+    #[cfg(feature = "cli")]
+    adapter: Option<(Arc<Adapter>, Option<std::time::Duration>)>,
     /// The ways to reach it. An operation goes to the first that may offer it.
     parts: Vec<Part>,
     live_operations: Vec<&'static str>,
@@ -113,16 +116,12 @@ impl ImplementationUnderTest {
             config.answers.as_ref().map(|path| Recorded::read(name, &project.locate(path)).map(Arc::new));
         let recorded = recorded.transpose()?;
         parts.extend(recorded.iter().map(|recorded| part(recorded.clone(), false)));
-        if let Some(command) = &config.command {
-            let adapter = Adapter::new(name, config.launch(Some(command), &project.finder.root.folder))
-                .jobs(jobs.unwrap_or(NonZeroUsize::MIN))
-                .expecting_crashes(if project.is_accepting {
-                    usize::MAX
-                } else {
-                    known_failures.expected_crashes()
-                });
-            parts.push(part(Arc::new(adapter), false));
-        }
+        let adapter = config.command.as_ref().map(|command| {
+            let crashes = if project.is_accepting { usize::MAX } else { known_failures.expected_crashes() };
+            let adapter = Adapter::new(name, config.launch(Some(command), &project.finder.root.folder));
+            Arc::new(adapter.jobs(jobs.unwrap_or(NonZeroUsize::MIN)).expecting_crashes(crashes))
+        });
+        parts.extend(adapter.iter().map(|adapter| part(adapter.clone(), false)));
         if name == REFERENCE {
             if !parts.is_empty() {
                 return Err(invalid("is the built-in evaluators; give yours another name"));
@@ -146,6 +145,8 @@ impl ImplementationUnderTest {
             random_signatures: config.random_signatures
                 || parts.iter().any(|part| part.implementation.signs_randomly()),
             recorded,
+            #[cfg(feature = "cli")]
+            adapter: adapter.map(|adapter| (adapter, config.timeout.map(|seconds| seconds.0))),
             parts,
             live_operations: project.suites.iter().flat_map(|suite| suite.live_operations.clone()).collect(),
             declared: config.operations.clone(),
@@ -199,6 +200,14 @@ impl ImplementationUnderTest {
             guard: guard.as_ref(),
             most_workers: *most_workers,
         })
+    }
+
+    /// Prepares its adapter for made-up inputs, with this time-out unless the user chose one.
+    #[cfg(feature = "cli")]
+    pub fn begin_search(&self, timeout: std::time::Duration) {
+        if let Some((adapter, chosen)) = &self.adapter {
+            adapter.begin_search(chosen.unwrap_or(timeout));
+        }
     }
 
     /// Tells each part that all has been asked.

@@ -47,7 +47,7 @@ pub(crate) struct Exploration {
 pub(crate) fn explore<'a>(
     project: &'a Project,
     cases: &[Case<'a>],
-    panel: Panel<'a>,
+    panel: Panel,
     settings: Settings,
     progress: &dyn Fn(&Totals, &Exploration),
 ) -> (Totals, Exploration) {

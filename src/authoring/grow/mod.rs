@@ -50,7 +50,7 @@ pub(crate) struct Grower {
 pub(crate) fn grow<'a>(
     project: &'a Project,
     cases: &[Case<'a>],
-    panel: Panel<'a>,
+    panel: Panel,
     (settings, most_vectors): (Settings, usize),
     progress: &dyn Fn(&Totals, &Grower),
 ) -> (Totals, Growth) {

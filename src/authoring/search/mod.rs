@@ -49,12 +49,13 @@ pub(crate) struct Totals {
     pub tries: usize,
     /// Those of them that the baseline rejected as malformed, or that are not supported.
     pub dropped: usize,
-    /// Those on which the baseline crashed or hung, with the first of them and what happened.
+    /// Those on which the baseline crashed or timed out, with the first of them and what happened.
     pub crashes: usize,
     pub first_crash: Option<[String; 2]>,
     /// Whether the search ended because every input that it can make had been tried.
     pub is_exhausted: bool,
-    pub misconduct: IndexSet<String>,
+    /// What adapters did wrong that is no input's doing.
+    pub misconduct: Vec<String>,
 }
 
 /// What a search is for.
@@ -82,7 +83,7 @@ pub(super) enum Use {
 
 pub(super) struct Search<'a> {
     pub project: &'a Project,
-    pub panel: Panel<'a>,
+    pub panel: Panel,
     pub generator: Generator<'a>,
     pub seeds: Vec<Seed<'a>>,
     pub relevance: HashMap<&'a str, Relevance>,
@@ -92,7 +93,7 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(project: &'a Project, panel: Panel<'a>, settings: Settings) -> Self {
+    pub fn new(project: &'a Project, panel: Panel, settings: Settings) -> Self {
         Self {
             project,
             panel,
@@ -144,8 +145,7 @@ impl<'a> Search<'a> {
         for cohort in cohorts {
             *self.totals.unused_seeds.entry("the search ended first".into()).or_default() += cohort.len();
         }
-        (0..self.panel.members.len()).for_each(|side| self.panel.finish(side));
-        self.totals.misconduct = std::mem::take(&mut self.panel.misconduct);
+        self.totals.misconduct = self.panel.finish();
     }
 
     fn take_up(&mut self, cases: &[Case<'a>], purpose: &mut impl Purpose<'a>) {
@@ -161,7 +161,8 @@ impl<'a> Search<'a> {
         }
         let requests: Vec<_> =
             self.seeds[first..].iter().map(|seed| seed.request(seed.input.clone())).collect();
-        let replies = (first..).zip(self.panel.ask_seeds(&requests)).collect();
+        let replies =
+            (first..).zip(self.panel.ask_seeds(&requests, self.settings.most_tries.is_none())).collect();
         let uses = purpose.take_up(self, replies);
         let mut starts = IndexMap::<_, Vec<_>>::new();
         for ((position, seed), used) in self.seeds.iter().enumerate().skip(first).zip(&uses) {

@@ -2,8 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use indexmap::IndexSet;
-
 use crate::{
     base::interrupt,
     json::Raw,
@@ -13,18 +11,13 @@ use crate::{
 
 /// The bounds on the wait for a reply, once the seeds have shown how long one takes.
 const TIMEOUT: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(10));
+/// The same for the baseline, where time bounds the search. An input that is slow there is only dropped.
+const HURRIED: Duration = Duration::from_millis(100);
 
-/// Makes all the implementations anew, with this time-out unless the user chose one.
-pub(crate) type Renew<'a> = &'a mut dyn FnMut(Duration) -> Option<Vec<ImplementationUnderTest>>;
-
-pub(crate) struct Panel<'a> {
+pub(crate) struct Panel {
     pub members: Vec<ImplementationUnderTest>,
-    renew: Renew<'a>,
-    /// Set once the seeds have been answered.
-    timeout: Option<Duration>,
-    is_timeout_chosen: bool,
-    /// What adapters did wrong that is no input's doing, each with the adapter's name.
-    pub misconduct: IndexSet<String>,
+    /// Whether a seed has been answered.
+    has_begun: bool,
 }
 
 /// What came of one input.
@@ -35,32 +28,35 @@ pub(crate) struct Replies {
     pub was_costly: bool,
 }
 
-impl<'a> Panel<'a> {
-    pub fn new(members: Vec<ImplementationUnderTest>, renew: Renew<'a>, is_timeout_chosen: bool) -> Self {
-        Self { members, renew, timeout: None, is_timeout_chosen, misconduct: IndexSet::new() }
+impl Panel {
+    pub fn new(members: Vec<ImplementationUnderTest>) -> Self {
+        Self { members, has_begun: false }
     }
 
-    /// Like [`Panel::ask`]. The first call also shortens the time-out to suit the implementations, so that
+    /// Like [`Panel::ask`]. The first call also shortens the time-outs to suit the implementations, so that
     /// an input on which one hangs costs little.
-    pub(super) fn ask_seeds(&mut self, requests: &[Request<'_>]) -> Vec<Replies> {
+    pub(super) fn ask_seeds(&mut self, requests: &[Request<'_>], minds_time: bool) -> Vec<Replies> {
         let started = Instant::now();
         let replies = self.ask(requests);
         let is_answered =
             |replies: &Replies| replies.answers.iter().all(|answer| answer.outcome.output().is_ok());
-        if self.timeout.is_none() && replies.iter().any(is_answered) {
-            // In whole seconds, since messages show it.
-            let seconds = (started.elapsed() * 4).clamp(TIMEOUT.0, TIMEOUT.1).as_secs();
-            self.timeout = Some(Duration::from_secs(seconds));
-            if !self.is_timeout_chosen || replies.iter().any(|replies| replies.was_costly) {
-                for side in 0..self.members.len() {
-                    self.restart(side);
-                }
+        if !self.has_begun && replies.iter().any(is_answered) {
+            self.has_begun = true;
+            // Rounded, since messages show them.
+            let usual = Duration::from_secs((started.elapsed() * 4).clamp(TIMEOUT.0, TIMEOUT.1).as_secs());
+            let hurried = HURRIED * started.elapsed().div_duration_f32(HURRIED).ceil() as u32;
+            for (side, member) in self.members.iter().enumerate() {
+                member.begin_search(if side == 0 && minds_time {
+                    hurried.clamp(HURRIED, usual)
+                } else {
+                    usual
+                });
             }
         }
         replies
     }
 
-    pub fn ask(&mut self, requests: &[Request<'_>]) -> Vec<Replies> {
+    pub fn ask(&self, requests: &[Request<'_>]) -> Vec<Replies> {
         let baseline = self.answers(0, requests).into_iter();
         let first = |answer| Replies { was_costly: self.is_fault(0, &answer), answers: vec![answer] };
         let mut all: Vec<_> = baseline.map(first).collect();
@@ -79,22 +75,8 @@ impl<'a> Panel<'a> {
         all
     }
 
-    /// An adapter is given up after a few faults, so the requests that it was not asked are asked again one
-    /// by one, and no adapter is kept after a fault.
-    fn answers(&mut self, side: usize, requests: &[Request<'_>]) -> Vec<Answer> {
+    fn answers(&self, side: usize, requests: &[Request<'_>]) -> Vec<Answer> {
         let mut answers = ask::all(&self.members[side], requests);
-        let faults: Vec<_> = (0..answers.len()).filter(|at| self.is_fault(side, &answers[*at])).collect();
-        if !faults.is_empty() && self.restart(side) {
-            for at in faults {
-                if matches!(answers[at].outcome, Outcome::Crash(_)) {
-                    continue;
-                }
-                answers[at] = ask::all(&self.members[side], &requests[at..=at]).remove(0);
-                if self.is_fault(side, &answers[at]) && !self.restart(side) {
-                    break;
-                }
-            }
-        }
         for answer in &mut answers {
             if let Outcome::Output(text) = &mut answer.outcome {
                 match Raw::checked(text).map(|output| output.text().len()) {
@@ -113,18 +95,11 @@ impl<'a> Panel<'a> {
             && !interrupt::is_requested()
     }
 
-    /// An implementation that has yet to answer a seed is not worth it.
-    fn restart(&mut self, side: usize) -> bool {
-        let Some(mut members) = self.timeout.and_then(&mut self.renew) else { return false };
-        self.finish(side);
-        self.members[side] = members.swap_remove(side);
-        true
-    }
-
-    /// Stops an implementation, which must have no more to say.
-    pub(super) fn finish(&mut self, side: usize) {
-        if let Err(what) = self.members[side].finish() {
-            self.misconduct.insert(format!("`{}`: {what}", self.members[side].name));
-        }
+    /// Stops the implementations, which must have no more to say. Returns what each did wrong, with its name.
+    pub(super) fn finish(&self) -> Vec<String> {
+        let fault = |member: &ImplementationUnderTest| {
+            member.finish().err().map(|what| format!("`{}`: {what}", member.name))
+        };
+        self.members.iter().filter_map(fault).collect()
     }
 }

@@ -78,6 +78,7 @@ pub(super) fn exchange<'a>(
     // A second reply is either that request's fault, or another's reply under the wrong id. Which it
     // is shows in whether every request gets one.
     let mut disputed = HashSet::new();
+    let timeout = adapter.restarts().search_timeout().unwrap_or(adapter.launch.timeout);
     let error = loop {
         if awaited.is_empty() {
             for id in disputed {
@@ -87,14 +88,13 @@ pub(super) fn exchange<'a>(
             return Ok(());
         }
         let allowance = started.map(|_| adapter.restarts().start_allowance(adapter.launch.start_timeout));
-        let line =
-            match process.receive(Instant::now() + adapter.launch.timeout + allowance.unwrap_or_default()) {
-                Ok(line) => line,
-                Err(NoLine::Silence) if !disputed.is_empty() => {
-                    break ProtocolError::wrong_id("an earlier request's id");
-                }
-                Err(cause) => break explain(&cause, process, adapter),
-            };
+        let line = match process.receive(Instant::now() + timeout + allowance.unwrap_or_default()) {
+            Ok(line) => line,
+            Err(NoLine::Silence) if !disputed.is_empty() => {
+                break ProtocolError::wrong_id("an earlier request's id");
+            }
+            Err(cause) => break explain(&cause, process, adapter, timeout),
+        };
         let (id, mut answer) = match protocol::parse_reply(&line) {
             Ok(reply) => reply,
             Err(what) => {
@@ -121,11 +121,14 @@ pub(super) fn exchange<'a>(
     Err(error)
 }
 
-fn explain(cause: &NoLine, process: &mut Process, adapter: &Adapter) -> ProtocolError {
+fn explain(cause: &NoLine, process: &mut Process, adapter: &Adapter, timeout: Duration) -> ProtocolError {
     let hint = match cause {
         NoLine::Silence => {
             process.close_input();
-            let hint = match process.receive(Instant::now() + FLUSH_PROBE) {
+            // In a search, the seeds have shown that it flushes.
+            let wait =
+                if adapter.restarts().search_timeout().is_some() { Duration::ZERO } else { FLUSH_PROBE };
+            let hint = match process.receive(Instant::now() + wait) {
                 Ok(_) => {
                     "it replied once its input ended, so answer each line as it is read, and flush after each reply"
                 }
@@ -137,7 +140,7 @@ fn explain(cause: &NoLine, process: &mut Process, adapter: &Adapter) -> Protocol
                 }
             };
             return ProtocolError {
-                what: format!("{cause} after {:?}", adapter.launch.timeout),
+                what: format!("{cause} after {timeout:?}"),
                 hint,
                 kind: FaultKind::TimeOut,
             };

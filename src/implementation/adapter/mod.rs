@@ -59,6 +59,12 @@ impl Adapter {
         self
     }
 
+    /// Prepares for made-up inputs, any number of which may crash or hang it. Each hang then costs one `timeout`.
+    #[cfg(feature = "cli")]
+    pub(crate) fn begin_search(&self, timeout: std::time::Duration) {
+        self.restarts().begin_search(timeout);
+    }
+
     fn restarts(&self) -> MutexGuard<'_, RestartBudget> {
         self.restarts.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -40,6 +40,8 @@ pub(super) struct RestartBudget {
     faults: usize,
     /// By operation, since the last success.
     in_a_row: HashMap<String, usize>,
+    /// Set once a search has begun: its longest wait for a reply.
+    search_timeout: Option<Duration>,
     /// Why nothing more is asked.
     refusal: Option<String>,
     /// Why no more is asked of an operation.
@@ -50,6 +52,21 @@ impl RestartBudget {
     pub fn expect(&mut self, crashes: usize) {
         // Each may come twice: among other requests, and then alone.
         self.expected = crashes.saturating_mul(2);
+    }
+
+    /// Forgets the faults so far, and counts no more.
+    #[cfg(feature = "cli")]
+    pub fn begin_search(&mut self, timeout: Duration) {
+        *self = Self {
+            start: self.start,
+            expected: usize::MAX,
+            search_timeout: Some(timeout),
+            ..Self::default()
+        };
+    }
+
+    pub fn search_timeout(&self) -> Option<Duration> {
+        self.search_timeout
     }
 
     /// Why `operation` is no longer asked, if it is not.

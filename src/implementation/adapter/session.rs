@@ -87,6 +87,13 @@ impl Session {
                     adapter.restarts().note_fault(None, &message, kind);
                     let oldest = asked.iter().find(|question| !replies.has(question.id));
                     unexplained = oldest.map(|question| (question.id, message));
+                    // A search asks again by itself about a time-out that matters.
+                    if kind == FaultKind::TimeOut
+                        && adapter.restarts().search_timeout().is_some()
+                        && let Some((id, message)) = unexplained.take()
+                    {
+                        replies.add(id, Outcome::Crash(message).into());
+                    }
                 }
             }
             for question in asked.into_iter().rev().filter(|question| !replies.has(question.id)) {
