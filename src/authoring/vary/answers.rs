@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
-use super::{form::Form, hash};
+use super::{change, form::Form, hash};
 use crate::json::{Kind, Raw, below};
 
 /// A member with more values than this holds data, not a code.
@@ -24,6 +24,14 @@ pub(crate) struct Reading {
     pub length: usize,
     /// The hash without the numbers of messages, which are mostly positions.
     gist: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Verdict {
+    /// The character is ignored or passed on, as in a comment or a string literal.
+    Echoed,
+    Accepted,
+    Refused,
 }
 
 /// The outputs of one operation.
@@ -117,6 +125,24 @@ impl Answers {
     /// The share of all outputs so far that were like this one.
     pub fn share(&self, reading: Reading) -> f64 {
         self.counts.get(&reading.gist).map_or(0.0, |count| *count as f64 / self.total as f64)
+    }
+
+    /// What seems to have come of changing one character, given the output from before.
+    pub(super) fn verdict(&self, reading: Reading, before: Reading) -> Verdict {
+        match reading.kind == before.kind {
+            true if reading.length == before.length => Verdict::Echoed,
+            true => Verdict::Accepted,
+            false if !self.is_dull(reading) && reading.length * 2 > before.length => Verdict::Accepted,
+            false => Verdict::Refused,
+        }
+    }
+
+    /// A hash of the members in which two outputs differ.
+    pub fn effect(&self, [old, new]: [Raw<'_>; 2]) -> u64 {
+        let changes = change::between(old, new);
+        let mut fields: Vec<_> = changes.iter().map(|change| self.form.field(&change.pointer).name).collect();
+        fields.dedup();
+        hash(0, fields.concat().bytes())
     }
 
     /// Whether an output is among the commonest, as a parser's refusal is.

@@ -31,11 +31,11 @@ impl<'a> Spot<'a> {
     }
 
     /// The bytes of so many tokens from here on.
-    fn span(self, count: usize) -> Range<usize> {
+    pub fn span(self, count: usize) -> Range<usize> {
         self.offset(self.at)..self.offset(self.at + count)
     }
 
-    fn class(self, at: usize) -> Option<char> {
+    pub fn class(self, at: usize) -> Option<char> {
         self.tokens.get(at).map(|token| token.class)
     }
 

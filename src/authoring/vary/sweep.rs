@@ -1,164 +1,254 @@
-//! The edits of a text that are too likely to tell to be left to chance: each line alone, the ends of each
-//! range of characters, and the ends of each number's range.
+//! Visits each different place of the texts, and finds out which characters it takes.
+//!
+//! Bugs sit at the ends of a range of characters, and trying every character everywhere would take too long.
+//! So one character stands for each range, and only where it is accepted do the ends of that range follow.
 
-use std::rc::Rc;
-
-use indexmap::{IndexMap, IndexSet};
-
-use super::{
-    edges::Scale,
-    edits::{Edit, hex_run},
-    encoding::Encoding,
-    hash,
-    text::Text,
-    tokens::{DIGITS, WORD, class},
+use std::{
+    collections::{HashSet, VecDeque},
+    ops::Range,
+    rc::Rc,
 };
 
-const AROUND_DIGITS: &str = "9/:0128aA_";
-const AROUND_HEX: &str = "9/:0AFG@afg`";
-const AROUND_LETTERS: &str = "Zz@[`{Aa9:/\x7f\x1f\u{80}~\t";
-const AROUND_SPACES: &str = "\t\n\r \x0c\x0b\u{a0}";
-/// Where the ranges of ASCII and Unicode end.
-const CODES: [i128; 17] = [
-    0xd800, 0xd7ff, 0xdfff, 0xe000, 0xdbff, 0xdc00, 0, 0x1f, 0x20, 0x7f, 0x80, 0xff, 0x7e, 0xffff, 0x1_0000,
-    0x10_ffff, 0x11_0000,
-];
-/// No place has more edits than this.
-const ROUNDS: usize = 36;
+use fastrand::Rng;
+use indexmap::{IndexMap, map::Entry};
+
+use super::{
+    answers::Verdict,
+    edits::{Edit, Spot, hex_run},
+    encoding::Encoding,
+    hash,
+    probes::{self, STRANGER},
+    text::Text,
+    tokens::{DIGITS, WORD},
+};
+
+const TIERS: usize = 3;
 const MOST_PLACES: usize = 1 << 14;
+
+#[derive(Clone)]
+struct Place {
+    text: Rc<Text>,
+    /// The token, and the bytes of one character of it. The end of the text has none.
+    at: usize,
+    own: Range<usize>,
+    cost: usize,
+}
+
+impl Place {
+    fn spot(&self) -> Spot<'_> {
+        Spot { text: &self.text.content, tokens: &self.text.tokens, at: self.at }
+    }
+
+    fn character(&self) -> Option<char> {
+        self.text.content[self.own.clone()].chars().next()
+    }
+}
+
+/// A character at a place, whose answer decides what is tried next.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Probe {
+    place: usize,
+    is_inserted: bool,
+    character: char,
+}
 
 #[derive(Default)]
 pub(super) struct Sweep {
-    /// The shapes of the lines that have been queued.
-    shapes: IndexSet<u64>,
-    lines: Vec<(Rc<Text>, std::ops::Range<usize>)>,
-    /// For each way in which a character stands, the cheapest such place: its text, token, offset and cost.
-    places: IndexMap<u64, (Rc<Text>, usize, usize, usize)>,
-    round: usize,
-    next: usize,
+    /// The cheapest place for each way in which a character stands: told apart roughly at first, then by more
+    /// and more of the tokens before it.
+    places: [IndexMap<u64, Place>; TIERS],
+    /// How many of each have been taken up.
+    taken: [usize; TIERS],
+    /// By the address of the text and the offset, each with the queue of its most urgent edits.
+    visited: IndexMap<(*const Text, usize), (Place, usize)>,
+    /// Edits by how soon they are due. The places of a tier start at queue 1, 3 or 5, so that each gets its likeliest
+    /// edits before any gets the rest.
+    queues: [VecDeque<(usize, Edit, Option<Probe>)>; 2 * TIERS + 2],
+    probed: HashSet<Probe>,
+    /// The sorts of place that have had the whole alphabet.
+    spelt: HashSet<u64>,
 }
 
 impl Sweep {
     /// Offers the places of a text that is accepted.
     pub fn offer(&mut self, text: &Rc<Text>, encoding: Encoding, cost: usize) {
-        let content = &text.content;
-        for (at, token) in text.tokens.iter().enumerate().take(MOST_PLACES) {
-            let before = |back: usize| text.tokens.get(at.wrapping_sub(back));
-            let class_at = |back| before(back).map_or(0, |token| token.class as u8);
-            let is_numeric = (0..3).any(|back| class_at(back) == DIGITS as u8) || class_at(1) == b'\\';
+        for at in 0..=text.tokens.len().min(MOST_PLACES) {
+            let spot = Spot { text: &text.content, tokens: &text.tokens, at };
+            let near = |step: isize| text.tokens.get(at.wrapping_add_signed(step));
+            let class = |step| near(step).map_or(0, |token| token.class as u8);
+            let is_numeric = (-2..=0).any(|step| class(step) == DIGITS as u8) || class(-1) == b'\\';
             // In a number or an escape, a letter is syntax.
-            let mark = |back: usize| match before(back) {
-                Some(token) if token.class == WORD && matches!(class_at(back + 1), b'0' | b'\\') => {
-                    content.as_bytes()[token.range.start]
+            let mark = |step: isize| match near(step) {
+                Some(token) if token.class == WORD && matches!(class(step - 1), b'0' | b'\\') => {
+                    text.content.as_bytes()[token.range.start]
                 }
-                _ => class_at(back),
+                _ => class(step),
             };
-            let key = match is_numeric && encoding == Encoding::Plain {
-                true => hash(0, [mark(2), mark(1), mark(0)]),
-                false => hash(0, [token.within as u8, class_at(1), class_at(0)]),
+            let within = near(0).map_or(0, |token| token.within as u8);
+            let rough = match is_numeric && encoding == Encoding::Plain {
+                true => hash(0, [mark(-2), mark(-1), mark(0)]),
+                false => hash(0, [within, class(-1), class(0)]),
             };
-            let offsets = content[token.range.clone()].char_indices().take(if is_numeric { 3 } else { 2 });
-            for (nth, (offset, _)) in offsets.enumerate() {
-                let (key, place) =
-                    (hash(key, [nth as u8]), (Rc::clone(text), at, token.range.start + offset, cost));
-                if self.places.get(&key).map_or(self.places.len() < MOST_PLACES, |known| cost < known.3) {
-                    self.places.insert(key, place);
+            let close = hash(rough, [within, class(-2), class(1)]);
+            let closest = hash(close, [mark(-3), mark(-4), mark(-5)]);
+            let token = spot.span(1);
+            let characters = text.content[token.clone()].char_indices().take(if is_numeric { 4 } else { 2 });
+            let characters = characters.map(|(at, own)| token.start + at..token.start + at + own.len_utf8());
+            for (nth, own) in characters.chain(token.is_empty().then(|| token.clone())).enumerate() {
+                for (places, key) in self.places.iter_mut().zip([rough, close, closest]) {
+                    let key = hash(key, [nth as u8]);
+                    if places.get(&key).map_or(places.len() < MOST_PLACES, |known| cost < known.cost) {
+                        places.insert(key, Place { text: Rc::clone(text), at, own: own.clone(), cost });
+                    }
                 }
             }
         }
     }
 
-    /// Queues the lines of a long text. Those that are accepted alone make cheap texts to edit.
-    pub fn offer_lines(&mut self, text: &Rc<Text>) {
-        let (mut start, mut shape) = (0, 0);
-        for token in text.tokens.iter().take(MOST_PLACES) {
-            // What is quoted or a plain word is mostly prose.
-            if token.class != ' ' && (token.within != '"' || token.class == '\\') {
-                let letter = text.content.as_bytes()[token.range.start];
-                let follows_syntax =
-                    text.content[..token.range.start].ends_with(|last| matches!(class(last), DIGITS | '\\'));
-                if token.class != WORD || follows_syntax {
-                    shape = hash(shape, [if token.class == WORD { letter } else { token.class as u8 }]);
+    /// The next edit, with its text and token. The later it is due, the more often it gives way to a random one.
+    pub fn next(
+        &mut self,
+        encoding: Encoding,
+        rng: &mut Rng,
+    ) -> Option<(Rc<Text>, usize, Edit, Option<Probe>)> {
+        let mut due = 0;
+        while due < self.queues.len() {
+            let tier = due / 2;
+            if !self.queues[due].is_empty() {
+                let share = if due < 2 { 7 } else { 3 };
+                let (place, edit, probe) = self.queues[due].pop_front_if(|_| rng.usize(..10) < share)?;
+                let Place { text, at, .. } = &self.visited[place].0;
+                return Some((Rc::clone(text), *at, edit, probe));
+            } else if due % 2 == 1
+                && let Some((_, place)) =
+                    self.places.get(tier).and_then(|places| places.get_index(self.taken[tier]))
+            {
+                self.taken[tier] += 1;
+                if let Entry::Vacant(entry) = self.visited.entry((Rc::as_ptr(&place.text), place.own.start)) {
+                    let position = entry.index();
+                    entry.insert((place.clone(), due));
+                    self.visit(position, encoding);
                 }
-            }
-            if token.class == '\n' {
-                if token.range.end - start < text.content.len() && self.shapes.insert(shape) {
-                    self.lines.push((Rc::clone(text), start..token.range.end));
-                }
-                (start, shape) = (token.range.end, 0);
-            }
-        }
-    }
-
-    pub fn next_line(&mut self) -> Option<(Rc<Text>, Edit)> {
-        let (text, line) = self.lines.pop()?;
-        let edit = Edit::new(0..text.content.len(), &text.content[line]);
-        Some((text, edit))
-    }
-
-    /// The next edit, with its text and token. Each place has its first edit before any has its second.
-    pub fn next(&mut self, encoding: Encoding) -> Option<(Rc<Text>, usize, Edit)> {
-        while self.round < ROUNDS {
-            let Some((_, (text, at, offset, _))) = self.places.get_index(self.next) else {
-                (self.round, self.next) = (self.round + 1, 0);
-                continue;
-            };
-            self.next += 1;
-            if let Some(edit) = edits(text, *at, *offset, encoding).into_iter().nth(self.round) {
-                return Some((Rc::clone(text), *at, edit));
+            } else {
+                due += 1;
             }
         }
         None
     }
-}
 
-fn edits(text: &Text, at: usize, offset: usize, encoding: Encoding) -> Vec<Edit> {
-    let (content, token) = (&text.content, &text.tokens[at]);
-    let Some(own) = content[offset..].chars().next() else { return Vec::new() };
-    let (range, code) = (offset..offset + own.len_utf8(), i128::from(u32::from(own)));
-    let replaced = |codes: &[i128]| {
-        let edits =
-            codes.iter().filter_map(|other| Edit::along(range.clone(), Scale::Character, code, *other));
-        edits.collect::<Vec<_>>()
-    };
-    if encoding != Encoding::Plain {
-        return replaced(&[code + 1, code - 1, 0, 0xff, 0x7f, 0x80, 1]);
+    fn push(&mut self, place: usize, delay: usize, edit: Edit, probe: Option<Probe>) {
+        self.queues[self.visited[place].1 + delay].push_back((place, edit, probe));
     }
-    let (hex, is_marked) = hex_run(content, range.clone());
-    let is_hex = own.is_ascii_hexdigit() && is_marked;
-    let others = match token.class {
-        _ if is_hex => AROUND_HEX,
-        DIGITS => AROUND_DIGITS,
-        WORD => AROUND_LETTERS,
-        ' ' | '\t' | '\n' => AROUND_SPACES,
-        _ => "",
-    };
-    let mut edits = Vec::new();
-    if is_hex
-        && offset == hex.start
-        && let Ok(value) = i128::from_str_radix(&content[hex.clone()], 16)
-        && hex.len() <= 16
-    {
-        let scale = Scale::Hex { width: hex.len(), is_upper: true };
-        let fitting = CODES.iter().filter(|other| **other >> (4 * hex.len()) == 0);
-        edits.extend(fitting.filter_map(|other| Edit::along(hex.clone(), scale.clone(), value, *other)));
-    } else if token.class == DIGITS
-        && offset == token.range.start
-        && let Ok(value) = content[token.range.clone()].parse::<u64>()
-    {
-        let width = token.range.len();
-        let ends = [10_i128.pow(width.min(20) as u32) - 1, 0, 1 << 70];
-        edits.extend(
-            ends.into_iter().filter_map(|end| {
-                Edit::along(token.range.clone(), Scale::Decimal { width }, value.into(), end)
-            }),
-        );
+
+    fn visit(&mut self, position: usize, encoding: Encoding) {
+        let place = &self.visited[position].0;
+        if encoding == Encoding::Plain {
+            self.probe(position, 0, place.character().is_none(), [STRANGER]);
+        } else {
+            self.reshape(position, encoding);
+        }
     }
-    if others.is_empty() || offset == token.range.start {
-        edits.extend([Edit::new(range.clone(), format!("{own}{own}")), Edit::new(range.clone(), "")]);
-        edits.push(Edit::new(range.end..content.len(), ""));
+
+    /// Takes the answer to a probe. `effect` tells which part of the answer it changed.
+    pub fn note(&mut self, probe: Probe, verdict: Verdict, effect: impl FnOnce() -> u64) {
+        let is_accepted = verdict != Verdict::Refused;
+        if probe.character != STRANGER {
+            return self.probe(
+                probe.place,
+                0,
+                probe.is_inserted,
+                probes::follow_ups(probe.character, is_accepted).chars(),
+            );
+        }
+        let place = &self.visited[probe.place].0;
+        let is_digit = place.character().is_some_and(|own| {
+            own.is_ascii_digit()
+                || (own.is_ascii_hexdigit() && hex_run(&place.text.content, place.own.clone()).1)
+        });
+        if place.text.content[..place.own.start].ends_with('\\') && verdict != Verdict::Echoed {
+            self.spell(probe.place, 0, true);
+        } else if is_accepted {
+            self.spell(probe.place, effect(), false);
+        }
+        if verdict != Verdict::Echoed {
+            self.reshape(probe.place, Encoding::Plain);
+        }
+        if verdict == Verdict::Refused || (verdict == Verdict::Accepted && is_digit) {
+            self.probe_ranges(probe.place);
+        }
     }
-    let codes: Vec<_> = others.chars().map(|other| i128::from(u32::from(other))).collect();
-    edits.extend(if others.is_empty() { replaced(&[code + 1, code - 1]) } else { replaced(&codes) });
-    edits
+
+    fn reshape(&mut self, position: usize, encoding: Encoding) {
+        let place = self.visited[position].0.clone();
+        let (spot, own) = (place.spot(), &place.own);
+        if !own.is_empty() {
+            let numbers = probes::numbers(spot, own.clone(), encoding);
+            numbers.into_iter().for_each(|edit| self.push(position, 0, edit, None));
+            for (nth, edit) in probes::shapes(spot, own.clone())
+                .into_iter()
+                .enumerate()
+                .filter(|_| own.start == spot.span(1).start)
+            {
+                self.push(position, if nth < 3 { 0 } else { 2 }, edit, None);
+            }
+        }
+    }
+
+    fn probe_ranges(&mut self, position: usize) {
+        let place = &self.visited[position].0;
+        let (spot, own) = (place.spot(), place.character());
+        let is_first = place.own.start == spot.span(1).start;
+        let is_alphanumeric = |at| matches!(spot.class(at), Some(WORD | DIGITS));
+        let (replacing, inserted) = match own {
+            None => ("", " \n0aA"),
+            Some(' ' | '\t' | '\n') => (" ", ""),
+            Some(_) if spot.class(spot.at) == Some(DIGITS) => ("0aA", " 0-+_."),
+            Some(_) if is_alphanumeric(spot.at) => ("0aA_-", " "),
+            Some(_) if is_alphanumeric(spot.at.wrapping_sub(1)) => ("", " "),
+            Some(_) => ("", " 0a"),
+        };
+        let after_digits = if spot.class(spot.at.wrapping_sub(1)) == Some(DIGITS) { "/:." } else { "" };
+        let own_range = match own {
+            Some('0'..='9') => "/:90",
+            Some('a'..='z') => "a",
+            Some('A'..='Z') => "A",
+            _ => "",
+        };
+        self.probe(position, 0, false, own_range.chars());
+        self.probe(position, 1, false, replacing.chars());
+        self.probe(position, 2, true, inserted.chars().chain(after_digits.chars()).filter(|_| is_first));
+    }
+
+    /// Tries the whole alphabet, unless a place like this one has had it.
+    fn spell(&mut self, position: usize, effect: u64, with_letters: bool) {
+        let place = &self.visited[position].0;
+        let within = place.text.tokens.get(place.at).map_or(0, |token| token.within as u8);
+        let is_word = place.character().is_none_or(char::is_alphanumeric);
+        if is_word && self.spelt.insert(hash(effect, [within, u8::from(with_letters)])) {
+            let own = place.own.clone();
+            probes::alphabet(with_letters)
+                .for_each(|other| self.push(position, 0, Edit::new(own.clone(), other), None));
+        }
+    }
+
+    fn probe(
+        &mut self,
+        place: usize,
+        delay: usize,
+        is_inserted: bool,
+        characters: impl IntoIterator<Item = char>,
+    ) {
+        for character in characters {
+            let probe = Probe { place, is_inserted, character };
+            let (range, own) = (self.visited[place].0.own.clone(), self.visited[place].0.character());
+            if !self.probed.insert(probe) {
+                continue;
+            } else if own == Some(character) && !is_inserted {
+                self.note(probe, Verdict::Echoed, || 0);
+            } else {
+                let range = if is_inserted { range.start..range.start } else { range };
+                self.push(place, delay, Edit::new(range, character), Some(probe));
+            }
+        }
+    }
 }

@@ -16,7 +16,8 @@ use super::{
     edits::{Edit, Editor, Spot},
     encoding::Encoding,
     hash,
-    sweep::Sweep,
+    lines::Lines,
+    sweep::{Probe, Sweep},
     tokens::{DIGITS, Token, WORD, tokens},
 };
 
@@ -27,6 +28,8 @@ const MOST_SITES: usize = 4;
 /// Tokens of one text, and contexts of one level, that are used.
 const MOST_TOKENS: usize = 4096;
 const MOST_CONTEXTS: usize = 1 << 16;
+/// A context that only longer texts have is drawn less.
+const USUAL_LENGTH: f64 = 200.0;
 const LONGEST_WORD: usize = 24;
 /// A context, or what an edit puts in, is given up once it has cost so many restarts.
 const MOST_STRIKES: u32 = 2;
@@ -86,7 +89,8 @@ type Drawn = (usize, usize);
 #[derive(Clone, Copy)]
 pub(super) struct Choice {
     /// None for an edit of the sweep.
-    drawn: Option<Drawn>,
+    pub drawn: Option<Drawn>,
+    pub probe: Option<Probe>,
     /// The widest context of the place.
     pub coarse: u64,
     pub fine: u64,
@@ -109,7 +113,8 @@ pub(super) struct Texts {
     shapes: IndexSet<u64>,
     lengths: HashSet<usize>,
     struck: HashMap<u64, u32>,
-    sweep: Sweep,
+    lines: Lines,
+    pub sweep: Sweep,
 }
 
 impl Texts {
@@ -139,6 +144,7 @@ impl Texts {
             shapes,
             lengths: seeds.iter().map(|text| text.len()).collect(),
             struck: HashMap::new(),
+            lines: Lines::default(),
             sweep: Sweep::default(),
         }
     }
@@ -182,10 +188,10 @@ impl Texts {
             Standing::Novel => Some(1),
             Standing::Variant => None,
         };
-        if pool == Some(0) && !text.is_dull {
+        if pool.is_some() && !text.is_dull {
             self.sweep.offer(&text, self.encoding, cost);
-            if self.encoding == Encoding::Plain {
-                self.sweep.offer_lines(&text);
+            if pool == Some(0) && self.encoding == Encoding::Plain {
+                self.lines.offer(&text);
             }
         }
         for at in 0..=text.tokens.len().min(MOST_TOKENS) {
@@ -238,7 +244,9 @@ impl Texts {
             let context = &self.contexts[level][at];
             if context.strikes < MOST_STRIKES {
                 drawn = Some((level, at));
-                if rng.f64() < context.strictness() * self.contexts[0][context.coarse].strictness() {
+                let brevity = (USUAL_LENGTH / context.sites[0].text.content.len() as f64).min(1.0);
+                if rng.f64() < brevity * context.strictness() * self.contexts[0][context.coarse].strictness()
+                {
                     break;
                 }
             }
@@ -252,16 +260,16 @@ impl Texts {
         input: impl Fn(usize) -> &'i str,
         rng: &mut Rng,
     ) -> Option<(Rc<Text>, Edit, Choice)> {
-        let line = rng.bool().then(|| self.sweep.next_line()).flatten().map(|(text, edit)| (text, 0, edit));
+        let line = rng.bool().then(|| self.lines.next()).flatten().map(|(text, edit)| (text, 0, edit, None));
         let is_line = line.is_some();
-        let swept = || (rng.u8(..5) < 2).then(|| self.sweep.next(self.encoding)).flatten();
-        let (text, at, edit, drawn) = match line.or_else(swept) {
-            Some((text, at, edit)) => (text, at, edit, None),
-            None => self.random_edit(input, rng)?,
+        let swept = || self.sweep.next(self.encoding, rng);
+        let ((text, at, edit, drawn), probe) = match line.or_else(swept) {
+            Some((text, at, edit, probe)) => ((text, at, edit, None), probe),
+            None => (self.random_edit(input, rng)?, None),
         };
         let ([coarse, _, fine], piece) =
             (self.keys(&text, at), hash(0, edit.with.bytes().take(LONGEST_WORD)));
-        let choice = Choice { drawn, coarse, fine, piece, is_line, is_dull: text.is_dull };
+        let choice = Choice { drawn, probe, coarse, fine, piece, is_line, is_dull: text.is_dull };
         self.struck.get(&piece).is_none_or(|strikes| *strikes < MOST_STRIKES).then_some((text, edit, choice))
     }
 
@@ -274,7 +282,7 @@ impl Texts {
         let site = rng.choice(&self.contexts[level][context].sites)?;
         let text = &site.text;
         let mut edit = self.edit_at(site.spot(), input(text.parent), rng)?;
-        if rng.u8(..6) == 0 {
+        if rng.u8(..3) == 0 {
             let content = edit.apply(&text.content);
             let tokens = tokens(&content, self.encoding);
             let near = tokens.partition_point(|token| token.range.start < edit.range.start);

@@ -1,9 +1,9 @@
 //! Random edits of the values of one field, other than inside strings.
 
-use std::rc::Rc;
+use std::{borrow::Cow, rc::Rc};
 
 use fastrand::Rng;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{
     change::{Change, list},
@@ -37,6 +37,21 @@ const PLAIN: [&str; 22] = [
     "[null]",
     r#"{"a":null}"#,
 ];
+/// Where the ways to write a double change, and where doubles end.
+const DOUBLES: [&str; 12] = [
+    "-0.0",
+    "1e-4",
+    "1e-5",
+    "1e-6",
+    "1e-7",
+    "1.5e-7",
+    "1e15",
+    "1e16",
+    "1e20",
+    "1e21",
+    "5e-324",
+    "1.7976931348623157e308",
+];
 const NAMES: [&str; 10] = ["", "a", "A", "0", "1", "-", "/", "~", " ", "é"];
 /// Values that are remembered, and the size of one.
 const MOST_VALUES: usize = 2048;
@@ -47,7 +62,8 @@ pub(super) struct Values {
     /// The places of the field, as parent and pointer.
     pub sites: Vec<(usize, Rc<str>)>,
     values: IndexSet<Rc<str>>,
-    names: IndexSet<String>,
+    /// The names of members, each with the values that it has had.
+    members: IndexMap<String, IndexSet<Rc<str>>>,
     items: IndexSet<Rc<str>>,
     /// Whether the seeds have such numbers. If not, the format may not define them.
     pub has_negatives: bool,
@@ -65,7 +81,7 @@ impl Values {
             extreme: 0.0,
             sites: Vec::new(),
             values: IndexSet::new(),
-            names: NAMES.map(String::from).into(),
+            members: NAMES.map(|name| (name.to_owned(), IndexSet::new())).into(),
             items: IndexSet::new(),
         }
     }
@@ -80,8 +96,12 @@ impl Values {
         if value.text().len() <= LONGEST_VALUE && self.values.len() < MOST_VALUES {
             self.values.insert(value.text().into());
             self.items.extend(value.children().map(|child| child.value.text().into()));
-            let members = value.children().filter(|_| value.kind() == Kind::Object);
-            self.names.extend(members.map(|member| member.key.token().into_owned()));
+            for member in value.children().filter(|_| value.kind() == Kind::Object) {
+                self.members
+                    .entry(member.key.token().into_owned())
+                    .or_default()
+                    .insert(member.value.text().into());
+            }
         }
     }
 
@@ -98,26 +118,54 @@ impl Values {
     pub fn edit(&self, input: Raw<'_>, pointer: &Rc<str>, rng: &mut Rng) -> Option<Change> {
         let own = input.at(pointer)?;
         let value = match (own.kind(), rng.u8(..10)) {
-            (Kind::Number, 0..5) => self.number(own, rng)?,
-            (Kind::Array, 0..6) => self.list(own, rng)?,
-            (Kind::Object, 0..6) if self.field.is_free => return self.object(own, pointer, rng),
+            (Kind::Number, 0..5) => self.number(own, input, rng)?,
+            (Kind::Array, 0..6) => self.list(own, input, rng)?,
+            (Kind::Object, 0..6) if self.field.is_free => return self.object(own, pointer, input, rng),
             (_, 6) if self.field.is_free => {
-                let name = quote(self.names.get_index(rng.usize(..self.names.len()))?);
+                let name = quote(&self.name(input, rng)?);
                 if rng.bool() { list([own.text()]) } else { format!("{{{name}:{}}}", own.text()) }
             }
-            _ if self.field.is_free => self.any(rng)?.to_owned(),
-            (Kind::Number, 5..8) => self.number(own, rng)?,
+            _ if self.field.is_free => {
+                let name =
+                    jsonptr::Pointer::parse(&**pointer).ok()?.back().map(|name| name.decoded().into_owned());
+                self.any(name.as_deref(), input, rng)?.to_owned()
+            }
+            (Kind::Number, 5..8) => self.number(own, input, rng)?,
             _ => pick(&self.values, rng)?.to_owned(),
         };
         Some(Change::new(Rc::clone(pointer), Some(&value)))
     }
 
-    fn any(&self, rng: &mut Rng) -> Option<&str> {
-        if rng.bool() { rng.choice(PLAIN) } else { pick(&self.values, rng) }
+    /// A value for a free-form place. A member's name may give it a meaning, and rules compare parts of one input.
+    fn any<'a>(&'a self, name: Option<&str>, input: Raw<'a>, rng: &mut Rng) -> Option<&'a str> {
+        let usual = name.and_then(|name| self.members.get(name)).filter(|values| !values.is_empty());
+        match (usual.filter(|_| rng.bool()), rng.u8(..5)) {
+            (Some(values), _) => pick(values, rng),
+            (_, 0..2) => rng.choice(PLAIN),
+            (_, 2) => Some(somewhere(input, rng).1.text()).filter(|value| value.len() <= LONGEST_VALUE),
+            _ => pick(&self.values, rng),
+        }
     }
 
-    fn number(&self, own: Raw<'_>, rng: &mut Rng) -> Option<String> {
-        let own: f64 = own.text().parse().ok().filter(|own: &f64| own.abs() < 1e30)?;
+    /// The name of a member of some seed, or a name or string of this input.
+    fn name(&self, input: Raw<'_>, rng: &mut Rng) -> Option<String> {
+        if rng.u8(..4) > 0 {
+            return Some(self.members.get_index(rng.usize(..self.members.len()))?.0.clone());
+        }
+        let (name, value) = somewhere(input, rng);
+        let name = value.string().filter(|_| rng.bool()).map_or(name, Cow::into_owned);
+        Some(name + if rng.bool() { "" } else { rng.choice(NAMES)? })
+    }
+
+    fn number(&self, own: Raw<'_>, input: Raw<'_>, rng: &mut Rng) -> Option<String> {
+        if self.field.is_free && rng.u8(..12) == 0 {
+            return rng.choice(DOUBLES).map(String::from);
+        }
+        let peer = (self.field.is_free && rng.u8(..3) == 0).then(|| some_number(input, rng)).flatten();
+        if let Some(peer) = peer.filter(|_| rng.bool()) {
+            return Some(peer.to_string());
+        }
+        let own: f64 = peer.or(own.text().parse().ok()).filter(|own| own.abs() < 1e30)?;
         let most = if self.field.is_free {
             1 << 64
         } else if rng.bool() {
@@ -140,7 +188,7 @@ impl Values {
         (value >= 0.0 || self.has_negatives).then(|| format!("{:?}", (value * 1e12).round() / 1e12))
     }
 
-    fn list(&self, own: Raw<'_>, rng: &mut Rng) -> Option<String> {
+    fn list(&self, own: Raw<'_>, input: Raw<'_>, rng: &mut Rng) -> Option<String> {
         let mut items: Vec<_> = own.children().map(|item| item.value.text()).collect();
         let at = rng.usize(..=items.len());
         match rng.u8(..8) {
@@ -151,15 +199,18 @@ impl Values {
                 items = items.iter().cycle().take(numbers::other(0, 64, rng) as usize).copied().collect();
             }
             4 => items.truncate(at),
-            _ => items.insert(at, if self.field.is_free { self.any(rng) } else { pick(&self.items, rng) }?),
+            _ => items.insert(
+                at,
+                if self.field.is_free { self.any(None, input, rng) } else { pick(&self.items, rng) }?,
+            ),
         }
         Some(list(items))
     }
 
-    fn object(&self, own: Raw<'_>, pointer: &Rc<str>, rng: &mut Rng) -> Option<Change> {
-        let name = self.names.get_index(rng.usize(..self.names.len()))?;
-        let Some(member) = rng.choice(own.children().collect::<Vec<_>>()).filter(|_| rng.u8(..3) > 0) else {
-            return Some(Change::new(below(pointer, name), self.any(rng)));
+    fn object(&self, own: Raw<'_>, pointer: &Rc<str>, input: Raw<'_>, rng: &mut Rng) -> Option<Change> {
+        let name = self.name(input, rng)?;
+        let Some(member) = rng.choice(own.children().collect::<Vec<_>>()).filter(|_| rng.bool()) else {
+            return Some(Change::new(below(pointer, &name), self.any(Some(&name), input, rng)));
         };
         let mut object = Tree::Text(own);
         if rng.u8(..4) > 0 {
@@ -174,4 +225,26 @@ impl Values {
 
 fn pick<'a>(values: &'a IndexSet<Rc<str>>, rng: &mut Rng) -> Option<&'a str> {
     values.get_index(rng.choice(0..values.len())?).map(AsRef::as_ref)
+}
+
+/// A value at any depth of `input`, with its name or position.
+fn somewhere<'a>(input: Raw<'a>, rng: &mut Rng) -> (String, Raw<'a>) {
+    let mut found = (String::new(), input);
+    while let Some(child) = rng.choice(found.1.children().collect::<Vec<_>>()) {
+        found = (child.key.token().into_owned(), child.value);
+        if rng.u8(..4) == 0 {
+            break;
+        }
+    }
+    found
+}
+
+/// A number of the input, or the length of a list or string in it.
+fn some_number(input: Raw<'_>, rng: &mut Rng) -> Option<f64> {
+    let (_, value) = somewhere(input, rng);
+    match value.kind() {
+        Kind::Number => value.text().parse().ok().filter(|number: &f64| number.abs() < 1e15),
+        Kind::Array | Kind::Object => Some(value.children().count() as f64),
+        _ => value.string().map(|text| text.chars().count() as f64),
+    }
 }

@@ -1,5 +1,6 @@
 //! The inputs of one operation. Effort goes where the seeds vary and where answers respond.
 
+mod learning;
 mod searches;
 
 use std::{
@@ -13,7 +14,7 @@ use indexmap::IndexMap;
 use self::searches::{FAR, number_search};
 use super::{
     answers::{Answers, Reading},
-    candidate::{Candidate, Origin, Parent, Response, Source, Start},
+    candidate::{Candidate, Origin, Parent, Source, Start},
     change::{self, Change},
     edges::Edge,
     encoding::Encoding,
@@ -27,14 +28,10 @@ use super::{
 };
 use crate::json::{Kind, Raw, quote};
 
-/// Inputs that others are made from, besides the seeds.
-const MOST_PARENTS: usize = 50_000;
 /// A longer string is only varied as a whole.
 const LONGEST_TEXT: usize = 1 << 16;
 /// What asking about an input costs besides its length, in bytes.
 const OVERHEAD: usize = 60;
-/// A restart counts as so many wasted tries.
-const RESTART: usize = 200;
 
 /// How a source has done.
 #[derive(Default)]
@@ -178,7 +175,7 @@ impl Operation {
         let records = self.values.keys().filter(|field| !field.is_free).count();
         let texts = self.texts.values().enumerate().map(|(at, texts)| (Source::Texts(at), texts.size()));
         let values = self.values.values().enumerate().filter(|(_, values)| !values.sites.is_empty());
-        let sizes = texts.chain(values.map(|(at, values)| (Source::Values(at), values.size() / 4)));
+        let sizes = texts.chain(values.map(|(at, values)| (Source::Values(at), values.size() * 5 / 8)));
         for (source, size) in sizes {
             self.sources.entry(source).or_default().size = (size as f64).powf(0.7);
         }
@@ -227,8 +224,12 @@ impl Operation {
         }
         let at = weighted(self.sources.values().map(Record::weight), rng)?;
         let source = *self.sources.get_index(at)?.0;
-        let candidate =
-            (0..3).find_map(|_| self.draw(source, rng).filter(|candidate| is_new(&candidate.input)));
+        // So does a probe of the sweep.
+        let mut is_wanted = |candidate: &Candidate| {
+            is_new(&candidate.input)
+                || matches!(&candidate.origin, Origin::Text(choice, ..) if choice.probe.is_some())
+        };
+        let candidate = (0..3).find_map(|_| self.draw(source, rng).filter(&mut is_wanted));
         self.sources[at].tries += usize::from(candidate.is_none());
         candidate
     }
@@ -264,8 +265,10 @@ impl Operation {
         };
         // What a query or a template does depends on the data beside it.
         let Parent { input, data, .. } = &self.parents[parent];
-        let odds = if matches!(origin, Origin::Value) { 3 } else { 8 };
-        while rng.u8(..odds) == 0
+        let odds = if matches!(origin, Origin::Value) { 3 } else { 4 };
+        let is_swept = matches!(&origin, Origin::Text(choice, ..) if choice.drawn.is_none());
+        while !is_swept
+            && rng.u8(..odds) == 0
             && let Some((at, pointer)) = rng.choice(&data[..])
         {
             changes.extend(self.values[*at].edit(Raw::trusted(input), pointer, rng));
@@ -289,78 +292,6 @@ impl Operation {
             changes,
             source,
             origin,
-        }
-    }
-
-    /// Learns from a candidate, and returns the reading of its output.
-    pub fn note(&mut self, candidate: &Candidate, response: Response<'_>) -> Option<Reading> {
-        let own = self.parents[candidate.parent].reading;
-        let answer = match response {
-            Response::Output(output) => Some((self.answers.read(Raw::trusted(output)), output)),
-            _ => None,
-        };
-        let responds = answer.map_or(response == Response::Disputed, |(reading, _)| reading.hash != own.hash);
-        if let Some(record) = candidate.source.and_then(|source| self.sources.get_mut(&source)) {
-            record.tries += if response == Response::Costly { RESTART } else { 1 };
-            record.responses += usize::from(responds);
-        }
-        match (&candidate.origin, candidate.source, answer) {
-            (Origin::Plan(plan), ..) => {
-                self.planner.note_cost(plan, response != Response::Refused, response == Response::Costly);
-                answer.iter().for_each(|(reading, _)| self.planner.note_answer(plan, *reading));
-            }
-            (Origin::Text(choice, ..), Some(Source::Texts(at)), None) if response == Response::Costly => {
-                self.texts[at].strike(*choice);
-            }
-            (Origin::Text(choice, content, edge), Some(Source::Texts(at)), Some((reading, output))) => {
-                let is_accepted = (responds || choice.is_line) && !self.answers.is_dull(reading);
-                let is_rare = self.texts[at].note(*choice, !responds, is_accepted);
-                if is_accepted && candidate.changes.len() == 1 {
-                    let standing = match (choice.is_line, is_rare) {
-                        (true, _) => Standing::Seed { is_dull: false },
-                        (_, true) => Standing::Novel,
-                        _ => Standing::Variant,
-                    };
-                    self.adopt(candidate, at, content, (reading, output), standing);
-                }
-                if let Some(edge) = edge.as_deref().filter(|_| reading.kind != own.kind) {
-                    self.search_text(edge.clone(), *choice, (reading, output));
-                }
-            }
-            (Origin::Probe(edge, value), _, Some((reading, output))) => {
-                let mut edge = Edge::clone(edge);
-                edge.narrow(*value, reading, output);
-                self.pursue(edge);
-            }
-            _ => {}
-        }
-        answer.map(|(reading, _)| reading)
-    }
-
-    /// Makes a parent of an input whose text is a cheaper way to some context, or the first.
-    fn adopt(
-        &mut self,
-        candidate: &Candidate,
-        at: usize,
-        content: &str,
-        answer: (Reading, &str),
-        standing: Standing,
-    ) {
-        let (parent, cost) = (self.parents.len(), self.cost(&candidate.input, answer.0));
-        let pointer = &candidate.changes[0].pointer;
-        if parent < MOST_PARENTS
-            && content.len() <= LONGEST_TEXT
-            && self.texts[at].offer(parent, pointer, content.to_owned(), cost, standing)
-        {
-            let Parent { seed, data, .. } = &self.parents[candidate.parent];
-            let (input, output) = (candidate.input.as_str().into(), answer.1.into());
-            self.parents.push(Parent {
-                seed: *seed,
-                input,
-                output,
-                reading: answer.0,
-                data: Rc::clone(data),
-            });
         }
     }
 }
