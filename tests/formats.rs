@@ -135,6 +135,7 @@ fn tables_take_their_usual_forms() {
         r#"[{"a":" 1","b":"2"},{"a":"3","b":" 4"}]"#
     );
     assert_refused("a.csv", "", "a, b\n1, \"x\"\n", "2:3", "remove the space");
+    assert_refused("a.csv", "", "a,b\n1, \"x\"\n", "2:3", "remove the space");
     assert_refused("a.csv", "read.types.b = 'number'", "a;b\n1;1.200\n", "2:3", "may separate thousands");
     assert_refused("a.csv", "", "a,a\n1,2\n", "1:1", "two columns are named `a`");
 }

@@ -1,4 +1,4 @@
-//! Slot names: stable, unique within a file, printable and of bounded length.
+//! Case names: stable, unique within a file, printable and of bounded length.
 
 use std::collections::HashMap;
 

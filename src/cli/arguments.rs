@@ -169,7 +169,7 @@ pub(super) struct Implementations {
     pub random_signatures: bool,
 }
 
-/// A tested, with the arguments that choose it again.
+/// An implementation, with the arguments that choose it again.
 pub(super) struct Chosen {
     pub tested: ImplementationUnderTest,
     pub arguments: Vec<String>,

@@ -21,7 +21,7 @@ const MOST_EXAMPLES: usize = 5;
 /// Characters that are shown of a value.
 const VALUE_CHARS: usize = 160;
 
-pub(super) fn run(arguments: Arguments, context: &Context) -> Result<ExitCode, Failure> {
+pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<ExitCode, Failure> {
     let (names, (totals, exploration)) = arguments.search(context, seat, |setup| {
         let Setup { project, cases, panel, settings, progress } = setup;
         let names: Vec<_> = panel.members.iter().map(|tested| tested.name.clone()).collect();

@@ -25,7 +25,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(
-    Arguments { most, search: arguments }: Arguments,
+    Arguments { most, search: arguments }: &Arguments,
     context: &Context,
 ) -> Result<ExitCode, Failure> {
     let (name, (totals, growth)) = arguments.search(context, seat, |setup| {
@@ -33,7 +33,7 @@ pub(super) fn run(
         let name = panel.members[0].name.clone();
         (
             name,
-            grow(project, cases, panel, (settings, most), &|totals, _| progress(&|| search::tally(totals))),
+            grow(project, cases, panel, (settings, *most), &|totals, _| progress(&|| search::tally(totals))),
         )
     })?;
     let is_sound = search::is_sound(&totals);

@@ -183,8 +183,8 @@ impl Program {
             Command::Schema(arguments) => schema::run(&arguments, context),
             Command::Lint(arguments) => lint::run(&arguments, context),
             Command::Fill(arguments) => fill::run(&arguments, context),
-            Command::Explore(arguments) => explore::run(arguments, context),
-            Command::Grow(arguments) => grow::run(arguments, context),
+            Command::Explore(arguments) => explore::run(&arguments, context),
+            Command::Grow(arguments) => grow::run(&arguments, context),
             Command::Completions { shell } => self.completions(shell),
         }
     }

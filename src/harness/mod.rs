@@ -1,4 +1,4 @@
-//! The case point for another crate's tests: one libtest case a vector and implementation.
+//! The entry point for another crate's tests: one libtest case a vector and implementation.
 
 #[cfg(feature = "accept")]
 mod accept;

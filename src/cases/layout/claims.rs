@@ -14,7 +14,7 @@ pub(super) enum Claim {
     /// All of the value is commentary, even where a `*` would take it for cases.
     Commentary,
     /// The value is a case of the section at this position.
-    Slot(usize),
+    Case(usize),
 }
 
 /// The layout's paths as a tree, which a file is walked beside.
@@ -42,7 +42,7 @@ impl Claims {
                 matches!((steps, claim), ([step], Claim::Commentary) if name.is_some() && step.name() == name)
             });
             let paths = paths.iter().filter(|(steps, claim)| {
-                !(is_commentary && matches!((steps.first(), claim), (Some(Step::Each), Claim::Slot(_))))
+                !(is_commentary && matches!((steps.first(), claim), (Some(Step::Each), Claim::Case(_))))
             });
             let rests = paths.filter_map(|(steps, claim)| {
                 steps.split_first().filter(|(first, _)| leads_there(first)).map(|(_, rest)| (rest, *claim))
@@ -51,10 +51,10 @@ impl Claims {
         };
         let mut claims = Self::default();
         for (steps, claim) in paths {
-            claims.cases_below |= !steps.is_empty() && matches!(claim, Claim::Slot(_));
+            claims.cases_below |= !steps.is_empty() && matches!(claim, Claim::Case(_));
             match (steps.first(), claim) {
                 (None, Claim::Value | Claim::Commentary) => claims.whole = true,
-                (None, Claim::Slot(section)) => claims.sections.push(*section),
+                (None, Claim::Case(section)) => claims.sections.push(*section),
                 (Some(Step::Each), _) => drop(claims.each.get_or_insert_with(|| Box::new(through(None)))),
                 (Some(step @ (Step::Name(name) | Step::Reference(name))), _) => {
                     claims.add(name, || through(Some(name)));

@@ -3,6 +3,7 @@
 mod claims;
 mod compile;
 mod extend;
+mod parser;
 mod selector;
 pub(crate) mod written;
 

@@ -91,8 +91,7 @@ impl Format {
         }
         let text = files::decode(bytes).map_err(|error| FileError::new(error.to_string()))?;
         if self == Self::Json {
-            let document = Document::parse(path, text)?;
-            return Ok(document);
+            return Document::parse(path, text);
         }
         // The parser would keep the CRs of a Windows checkout in a string of several lines.
         let text = if self == Self::Toml && text.contains('\r') { text.replace("\r\n", "\n") } else { text };

@@ -42,14 +42,14 @@ pub(super) fn write(text: &str, is_tsv: bool, reading: &Reading, out: &mut Build
             out.fault(wrong_width(&rows.cells, columns.len(), reading));
         }
         for ((cell, start), column) in rows.cells.iter().zip(&rows.starts).zip(&columns) {
-            let has_space =
-                is_spaced && *start != rows.starts[0] && text.as_bytes().get(*start) == Some(&b' ');
+            let starts_with_space = text.as_bytes().get(*start) == Some(&b' ');
+            let has_space = is_spaced && *start != rows.starts[0] && starts_with_space;
             let cell = cell.strip_prefix(' ').filter(|_| has_space).unwrap_or(cell);
             if column.is_optional && cell.is_empty() {
                 continue;
             }
             out.at(*start).push(&column.member);
-            if has_space && !is_tsv && cell.starts_with('"') {
+            if starts_with_space && !is_tsv && cell.trim_start_matches(' ').starts_with('"') {
                 out.fault("a quoted cell must start at its quote; remove the space before it".to_owned());
             } else if may_group_digits && column.kind == Type::Number && is_like_thousands(cell) {
                 let advice = "if that is a decimal point, give the layout `read.delimiter = \";\"`";
