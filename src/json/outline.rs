@@ -1,10 +1,7 @@
 //! What one pass over a file's JSON learns, so that its cases need not be gone through again.
 
 use super::syntax::{Container, Scanner};
-use crate::base::{limits, parallel};
-
-/// The least part of a text that is worth a thread.
-const PART_BYTES: usize = 256 << 10;
+use crate::base::limits;
 
 #[derive(Debug, Default)]
 pub(super) struct Outline {
@@ -17,41 +14,8 @@ pub(super) struct Outline {
 impl Outline {
     /// None unless the text is one JSON value, with space around it or not.
     pub fn of(text: &str) -> Option<Self> {
-        let cores = parallel::cores();
-        Self::in_parts(text, if cores > 1 { PART_BYTES.max(text.len() / (8 * cores)) } else { usize::MAX })
-    }
-
-    /// Nothing can run until a file is read, so its parts are scanned side by side, each from whatever looks
-    /// like the start of an object. A last pass from the root skips what they found, where it comes to it. A
-    /// wrong guess, such as a bracket inside a string, is never come to.
-    fn in_parts(text: &str, part_bytes: usize) -> Option<Self> {
-        let (mut found, mut is_sound) = (Vec::new(), true);
-        let starts: Vec<_> = (0..text.len()).step_by(part_bytes).collect();
-        let scan_part = |&start: &usize| {
-            let part = &text[..text.floor_char_boundary(start.saturating_add(part_bytes))];
-            let (mut scanner, mut at) = (Self::scanner(part, &[]), start);
-            while let Some(skipped) = part.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'{', rest)) {
-                let (Ok(end) | Err(end)) = scanner.value(at + skipped);
-                at = end.max(at + skipped + 1);
-            }
-            scanner.containers.retain(|container| container.end > 0);
-            (scanner.containers, scanner.flaw.is_none())
-        };
-        if starts.len() > 1 {
-            parallel::in_order(&starts, parallel::cores(), scan_part, |(containers, is_part_sound)| {
-                found.extend(containers);
-                is_sound &= is_part_sound;
-            });
-        }
-        let mut scanner = Self::scanner(text, &found);
-        scanner
-            .is_whole()
-            .then(|| Self { is_sound: is_sound && scanner.flaw.is_none(), containers: scanner.containers })
-    }
-
-    /// A part's depth adds to that at which the last pass skips it, so each may have only half the limit.
-    fn scanner<'a>(text: &'a str, known: &'a [Container]) -> Scanner<'a> {
-        Scanner::new(text, limits::NESTING / 2).outlining(known)
+        let mut scanner = Scanner::new(text, limits::NESTING).outlining();
+        scanner.is_whole().then(|| Self { is_sound: scanner.flaw.is_none(), containers: scanner.containers })
     }
 
     /// The container that opens at `start`, if that is known.
@@ -96,7 +60,7 @@ mod tests {
     }
 
     #[test]
-    fn scanning_in_parts_changes_nothing() {
+    fn the_outline_agrees_with_scanning_each_value() {
         let rng = &mut Rng::with_seed(1);
         let (mut broken, mut flawed, mut ends) = (0, 0, 0);
         for _ in 0..400 {
@@ -104,7 +68,7 @@ mod tests {
             if rng.u8(..3) == 0 {
                 text.remove(text.floor_char_boundary(rng.usize(..text.len())));
             }
-            let outline = Outline::in_parts(&text, rng.usize(1..1500));
+            let outline = Outline::of(&text);
             assert_eq!(outline.is_some(), serde_json::from_str::<&RawValue>(&text).is_ok(), "{text}");
             broken += usize::from(outline.is_none());
             let Some(outline) = outline else { continue };
@@ -123,8 +87,8 @@ mod tests {
     }
 
     #[test]
-    fn nesting_past_the_limit_is_noticed_wherever_the_parts_meet() {
-        let text = format!("{}0{}", r#"{"a":"#.repeat(101), "}".repeat(101));
-        assert!((1..text.len()).all(|part| !Outline::in_parts(&text, part).unwrap().is_sound));
+    fn nesting_past_the_limit_is_noticed() {
+        let nested = |depth| format!("{}0{}", r#"{"a":"#.repeat(depth), "}".repeat(depth));
+        assert_eq!([100, 101].map(|depth| Outline::of(&nested(depth)).unwrap().is_sound), [true, false]);
     }
 }

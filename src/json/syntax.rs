@@ -26,7 +26,7 @@ pub(super) enum Flaw<'a> {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Container {
     pub start: u32,
-    /// The offset after it, or 0 if it was never closed.
+    /// The offset after it.
     pub end: u32,
     /// See [`Raw::shape`].
     pub shape: u64,
@@ -36,11 +36,9 @@ pub(super) struct Scanner<'a> {
     text: &'a str,
     most_depth: usize,
     outlined_depth: usize,
-    /// Containers ahead that have been scanned already, in order.
-    known: &'a [Container],
     /// Those that are outlined.
     pub containers: Vec<Container>,
-    /// That of the latest whole value.
+    /// That of the whole text.
     pub shape: u64,
     /// The first that was met.
     pub flaw: Option<Flaw<'a>>,
@@ -59,29 +57,21 @@ struct Open {
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str, most_depth: usize) -> Self {
-        Self { text, most_depth, outlined_depth: 0, known: &[], containers: Vec::new(), shape: 0, flaw: None }
+        Self { text, most_depth, outlined_depth: 0, containers: Vec::new(), shape: 0, flaw: None }
     }
 
-    pub fn outlining(self, known: &'a [Container]) -> Self {
-        Self { outlined_depth: OUTLINED_DEPTH, known, ..self }
+    pub fn outlining(self) -> Self {
+        Self { outlined_depth: OUTLINED_DEPTH, ..self }
     }
 
     /// Whether the text is one value, with space around it or not.
     pub fn is_whole(&mut self) -> bool {
-        self.value(0).is_ok_and(|end| after_space(&self.text.as_bytes()[end..]).is_empty())
+        self.after_value().is_some_and(|rest| after_space(rest).is_empty())
     }
 
-    /// The offset after the value at `start`, or that at which it stops being JSON.
-    pub fn value(&mut self, start: usize) -> Result<usize, usize> {
-        let mut rest = &self.text.as_bytes()[start..];
-        let is_json = self.pass(&mut rest).is_some();
-        let end = self.text.len() - rest.len();
-        if is_json { Ok(end) } else { Err(end) }
-    }
-
-    /// Moves `reached` to the start of each value, and at last past the outermost.
-    fn pass(&mut self, reached: &mut &'a [u8]) -> Option<()> {
-        let (length, mut rest, mut has_escapes) = (self.text.len(), *reached, false);
+    /// What follows the value at the start of the text, if that is JSON.
+    fn after_value(&mut self) -> Option<&'a [u8]> {
+        let (length, mut rest, mut has_escapes) = (self.text.len(), self.text.as_bytes(), false);
         let (mut outer, mut inner) = (Vec::new(), Open { closer: 0, place: None, first_name: 0, shape: 0 });
         let mut names = Vec::new();
         loop {
@@ -94,26 +84,18 @@ impl<'a> Scanner<'a> {
                 let [b':', value @ ..] = after_space(after_name) else { return None };
                 rest = after_space(value);
             }
-            *reached = rest;
             rest = match rest {
                 [b'"', content @ ..] => after_string(content, &mut false)?,
-                [open @ (b'{' | b'['), content @ ..] => match self.skip(length - rest.len()) {
-                    Some(known) => {
-                        inner.shape = mix(inner.shape, known.shape);
-                        &self.text.as_bytes()[known.end as usize..]
+                [open @ (b'{' | b'['), content @ ..] => {
+                    let place = self.open(length - rest.len(), outer.len());
+                    outer.push(inner);
+                    inner = Open { closer: *open + 2, place, first_name: names.len(), shape: *open as u64 };
+                    rest = after_space(content);
+                    if !matches!(rest, [close, ..] if *close == inner.closer) {
+                        continue;
                     }
-                    None => {
-                        let place = self.open(length - rest.len(), outer.len());
-                        outer.push(inner);
-                        inner =
-                            Open { closer: *open + 2, place, first_name: names.len(), shape: *open as u64 };
-                        rest = after_space(content);
-                        if !matches!(rest, [close, ..] if *close == inner.closer) {
-                            continue;
-                        }
-                        rest
-                    }
-                },
+                    rest
+                }
                 [b't', b'r', b'u', b'e', after @ ..]
                 | [b'f', b'a', b'l', b's', b'e', after @ ..]
                 | [b'n', b'u', b'l', b'l', after @ ..] => after,
@@ -121,8 +103,8 @@ impl<'a> Scanner<'a> {
             };
             loop {
                 if inner.closer == 0 {
-                    (*reached, self.shape) = (rest, inner.shape);
-                    return Some(());
+                    self.shape = inner.shape;
+                    return Some(rest);
                 }
                 match after_space(rest) {
                     [b',', next @ ..] => break rest = next,
@@ -145,26 +127,6 @@ impl<'a> Scanner<'a> {
                 inner.shape = mix(inner.shape, closed);
             }
         }
-    }
-
-    /// The container at `start`, if it is a known one.
-    fn skip(&mut self, start: usize) -> Option<Container> {
-        while let [container, later @ ..] = self.known
-            && container.start as usize <= start
-        {
-            self.known = later;
-            if container.start as usize == start {
-                self.containers.push(*container);
-                while let [inside, later @ ..] = self.known
-                    && inside.start < container.end
-                {
-                    self.containers.push(*inside);
-                    self.known = later;
-                }
-                return Some(*container);
-            }
-        }
-        None
     }
 
     /// Returns the container's position in the outline.
