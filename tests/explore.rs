@@ -195,7 +195,7 @@ fn errors_and_crashes_are_findings_and_do_not_end_the_search() {
 }
 
 #[test]
-fn an_adapter_that_has_given_up_is_replaced() {
+fn an_adapter_is_not_given_up_on_however_often_it_crashes() {
     // Crashes on every flipped flag of a seed with many, and differs on one of the last variations.
     let project = project("");
     let input: Value = (0..40).map(|n| (format!("flag{n}"), json!(false))).collect();
@@ -249,6 +249,14 @@ fn a_limit_inside_a_text_is_found_by_bisection() {
     let project = texts(&["age=120;"], [&from(4), &from(3)]);
     explore(&project, &["--tries", "1500"]).assert(1, "1 finding");
     assert_eq!(inputs(&findings(&project)), ["=743;"]);
+}
+
+#[test]
+fn a_range_of_characters_is_followed_to_its_end() {
+    // The seed has only a digit there, so `a` and then `f` must be seen to be accepted first.
+    let project = texts(&["id=1;"], ["*=[!0-9a-f]*", "*=[!0-9a-g]*"]);
+    explore(&project, &["--tries", "400"]).assert(1, "1 finding");
+    assert_eq!(inputs(&findings(&project)), ["=g"]);
 }
 
 #[test]
@@ -335,6 +343,18 @@ fn running_out_of_inputs_is_said() {
 fn a_hang_ends_with_the_time_allowed() {
     let project = project(r#"case $size in 7|900) ;; *) sleep 1000;; esac"#);
     explore(&project, &["--seconds", "2", "--timeout", "1000"]).assert(0, " 0 findings");
+}
+
+#[test]
+fn an_input_that_hangs_the_baseline_is_dropped_after_its_configured_timeout() {
+    let hang_once = "case $size in 7|900) ;; *) mkdir hung 2>/dev/null && sleep 1000;; esac";
+    let config = "[implementations.baseline]\ncommand = 'sh baseline.sh'\ntimeout = 5.5\n\
+                  [implementations.other]\ncommand = 'sh other.sh'\ntimeout = 60";
+    let project = project("").with("baseline.sh", shell_adapter(&format!("{FITS}\n{hang_once}\n{REPLY}")));
+    (project.with("runner.toml", config).vecrun(&["explore", "seeds.json", "--tries", "100"]))
+        .assert(0, "`baseline` crashed or timed out on 1 input")
+        .assert(0, "after 5.5s")
+        .assert(0, "100 inputs");
 }
 
 #[test]
