@@ -11,6 +11,9 @@ use crate::{
     source::{Contents, Origin, Source},
 };
 
+/// A file is worth a second thread from this size on.
+const THREAD_BYTES: usize = 1 << 20;
+
 /// Whether to take each file's SHA-256, which only reports need.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Hashing {
@@ -90,7 +93,13 @@ impl<'p> VectorFile<'p> {
         mut contents: Contents,
         hashing: Hashing,
     ) -> Self {
-        let hashed = source.files().zip(&contents).filter(|_| hashing == Hashing::Record);
+        let is_json = !matches!(source.origin, Origin::List) && layouts.is_json(source);
+        // Hashing takes as long as parsing. Only UTF-8 with no mark has a text that is its very bytes.
+        let is_plain =
+            |bytes: &[u8]| bytes.len() > THREAD_BYTES && bytes[0].is_ascii() && str::from_utf8(bytes).is_ok();
+        let hashes_beside =
+            hashing == Hashing::Record && is_json && contents[0].as_deref().is_some_and(is_plain);
+        let hashed = source.files().zip(&contents).filter(|_| hashing == Hashing::Record && !hashes_beside);
         let hashes = hashed.filter_map(|(file, bytes)| Some(FileHash::of(&file.label, bytes.as_ref()?)));
         let mut file = Self {
             hashes: hashes.collect(),
@@ -107,8 +116,14 @@ impl<'p> VectorFile<'p> {
             file.slots = missing.into_iter().map(slot).collect();
             return file;
         }
-        let found = if layouts.is_json(source) {
-            read_json(layouts, source, contents.swap_remove(0).unwrap_or_default())
+        let found = if is_json {
+            let hash = |text: &str| file.hashes.push(FileHash::of(&file.label, text.as_bytes()));
+            read_json(
+                layouts,
+                source,
+                contents.swap_remove(0).unwrap_or_default(),
+                hashes_beside.then_some(hash),
+            )
         } else {
             layouts.read(source, &contents).map(|(layout, document)| {
                 let slots = find::find(&file.label, &document, layout).map(|slots| (layout, slots));
@@ -187,9 +202,10 @@ fn read_json<'p>(
     layouts: &'p Layouts,
     source: &Source,
     bytes: Vec<u8>,
+    beside: Option<impl FnOnce(&str) + Send>,
 ) -> Result<(Document, Found<'p>), FileError> {
     let text = files::decode(bytes).map_err(|error| FileError::new(error.to_string()))?;
-    let document = Document::parse(source.file.path.display().to_string(), text)?;
+    let document = Document::parse_beside(source.file.path.display().to_string(), text, beside)?;
     let find_cases = |layout| Ok((layout, find::find(&source.file.label, &document, layout)?));
     let found = layouts.of_json(source, &document).and_then(find_cases);
     Ok((document, found))

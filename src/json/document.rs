@@ -9,6 +9,7 @@ mod text;
 use std::{
     collections::{HashMap, hash_map::Entry},
     sync::{Arc, PoisonError, RwLock},
+    thread,
 };
 
 pub(crate) use self::{builder::Builder, text::Text};
@@ -60,9 +61,21 @@ struct Index {
 impl Document {
     /// The document, or the first syntax error.
     pub fn parse(path: String, text: String) -> Result<Self, FileError> {
+        Self::parse_beside(path, text, None::<fn(&str)>)
+    }
+
+    /// Like [`Document::parse`], while another thread does `work` on the text.
+    pub fn parse_beside(
+        path: String,
+        text: String,
+        work: Option<impl FnOnce(&str) + Send>,
+    ) -> Result<Self, FileError> {
+        let outline = thread::scope(|scope| {
+            work.map(|work| scope.spawn(|| work(&text)));
+            Outline::of(&text)
+        });
         let text = Text::new(path, text);
-        let outline = Outline::of(text.as_str())
-            .map_or_else(|| Raw::parse(text.as_str()).map(|_| Outline::default()), Ok);
+        let outline = outline.map_or_else(|| Raw::parse(text.as_str()).map(|_| Outline::default()), Ok);
         match outline {
             Ok(outline) => Ok(Self { text, outline, faults: Vec::new(), indexes: RwLock::default() }),
             Err(error) => {

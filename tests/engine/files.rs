@@ -3,10 +3,11 @@
 use std::os::unix::fs::symlink;
 
 use serde_json::json;
+use sha2::{Digest, Sha256};
 
 use crate::{
     ECHO,
-    common::{Project, Report, vector_file},
+    common::{Project, Report, utf16, vector_file},
     echo_project, numbered,
 };
 
@@ -280,4 +281,22 @@ fn a_large_file_that_is_cut_short_is_one_error() {
         run(&text[..text.len() - 30]).assert("v.json", "error", "not valid JSON").statuses(),
         ["error"]
     );
+}
+
+#[test]
+fn a_report_has_the_hash_of_a_large_files_very_bytes() {
+    let text = vector_file("echo", &[("1", json!(1), json!(1))]) + &" ".repeat(1 << 20);
+    let marked = format!("\u{feff}{text}");
+    let files = [
+        text.clone().into(),
+        utf16(&text),
+        marked.into(),
+        [text.as_bytes(), b"]"].concat(),
+        [text.as_bytes(), b"\xff"].concat(),
+    ];
+    for file in files {
+        assert_eq!(run(&file).json["files"][0]["sha256"], hex::encode(Sha256::digest(&file)));
+    }
+    let windows = run(text.clone() + "\r\n");
+    assert_eq!(windows.json["files"][0]["lf_sha256"], hex::encode(Sha256::digest(text + "\n")));
 }
