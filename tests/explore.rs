@@ -71,19 +71,9 @@ fn a_boundary_is_found_and_written_as_vectors() {
     explore(&project, &["--tries", "600"]).assert(1, "fit differs in /fits");
     let file = findings(&project);
     assert_eq!(file["vectors"][0]["comparison"]["compare"], "subset");
-    // One finding for each member, from whichever seed reaches the boundary first.
-    let mut changes: Vec<_> =
-        descriptions(&file).iter().map(|text| text.split_once(" with ").unwrap().1).collect();
-    changes.sort_unstable();
-    assert!(
-        matches!(
-            changes[..],
-            [
-                "/limit changed from 50 to 900" | "/limit changed from 100 to 7",
-                "/size changed from 900 to 50" | "/size changed from 7 to 100"
-            ]
-        ),
-        "{changes:?}"
+    assert_eq!(
+        descriptions(&file),
+        ["large with /size changed from 900 to 50", "small with /limit changed from 100 to 7"]
     );
 }
 

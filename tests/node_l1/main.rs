@@ -45,6 +45,9 @@ fn complaint(launcher: &Value, case: &str, status: &str, criteria: &Criteria) ->
     let mut result = Value::Null;
     for time_multiplier in TIME_MULTIPLIERS {
         result = project(launcher, time_multiplier).run(&["--filter", case]).case(case).clone();
+        // `failed_criteria` would pass over any other difference, and L1 has none.
+        let mut differences = result["differences"].as_array().into_iter().flatten();
+        assert!(differences.all(|difference| difference["actual"].is_string()), "{result:#}");
         if result["status"] == status && failed_criteria(&result) == *criteria {
             return None;
         }
