@@ -68,11 +68,12 @@ pub(super) fn numbers(spot: Spot<'_>, own: Range<usize>, encoding: Encoding) -> 
     let along = |range: Range<usize>, scale: Scale, value, ends: &[i128]| {
         ends.iter().filter_map(|end| Edit::along(range.clone(), scale.clone(), value, *end)).collect()
     };
-    let ((hex, is_marked), token) = (hex_run(spot.text, own.clone()), spot.span(1));
     if encoding != Encoding::Plain {
         let byte = spot.text[own.clone()].chars().next().map_or(0, |byte| u32::from(byte).into());
-        along(own, Scale::Character, byte, &[byte + 1, byte - 1, 0, 0xff, 0x7f, 0x80, 1])
-    } else if is_marked
+        return along(own, Scale::Character, byte, &[byte + 1, byte - 1, 0, 0xff, 0x7f, 0x80, 1]);
+    }
+    let ((hex, is_marked), token) = (hex_run(spot.text, own.clone()), spot.span(1));
+    if is_marked
         && own.start == hex.start
         && let Ok(value) = u64::from_str_radix(&spot.text[hex.clone()], 16)
     {

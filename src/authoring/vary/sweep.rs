@@ -36,7 +36,11 @@ struct Place {
 
 impl Place {
     fn spot(&self) -> Spot<'_> {
-        Spot { text: &self.text.content, tokens: &self.text.tokens, at: self.at }
+        self.text.spot(self.at)
+    }
+
+    fn starts_token(&self) -> bool {
+        self.own.start == self.spot().span(1).start
     }
 
     fn character(&self) -> Option<char> {
@@ -73,7 +77,6 @@ impl Sweep {
     /// Offers the places of a text that is accepted.
     pub fn offer(&mut self, text: &Rc<Text>, encoding: Encoding, cost: usize) {
         for at in 0..=text.tokens.len().min(MOST_PLACES) {
-            let spot = Spot { text: &text.content, tokens: &text.tokens, at };
             let near = |step: isize| text.tokens.get(at.wrapping_add_signed(step));
             let class = |step| near(step).map_or(0, |token| token.class as u8);
             let is_numeric = (-2..=0).any(|step| class(step) == DIGITS as u8) || class(-1) == b'\\';
@@ -91,7 +94,7 @@ impl Sweep {
             };
             let close = hash(rough, [within, class(-2), class(1)]);
             let closest = hash(close, [mark(-3), mark(-4), mark(-5)]);
-            let token = spot.span(1);
+            let token = text.spot(at).span(1);
             let characters = text.content[token.clone()].char_indices().take(if is_numeric { 4 } else { 2 });
             let characters = characters.map(|(at, own)| token.start + at..token.start + at + own.len_utf8());
             for (nth, own) in characters.chain(token.is_empty().then(|| token.clone())).enumerate() {
@@ -180,15 +183,15 @@ impl Sweep {
 
     fn reshape(&mut self, position: usize, encoding: Encoding) {
         let place = self.visited[position].0.clone();
-        let (spot, own) = (place.spot(), &place.own);
-        if !own.is_empty() {
-            let numbers = probes::numbers(spot, own.clone(), encoding);
-            numbers.into_iter().for_each(|edit| self.push(position, 0, edit, None));
-            for (nth, edit) in probes::shapes(spot, own.clone())
-                .into_iter()
-                .enumerate()
-                .filter(|_| own.start == spot.span(1).start)
-            {
+        if place.own.is_empty() {
+            return;
+        }
+        for edit in probes::numbers(place.spot(), place.own.clone(), encoding) {
+            self.push(position, 0, edit, None);
+        }
+        if place.starts_token() {
+            for (nth, edit) in probes::shapes(place.spot(), place.own.clone()).into_iter().enumerate() {
+                // The first three cut the text here, drop the character and double it.
                 self.push(position, if nth < 3 { 0 } else { 2 }, edit, None);
             }
         }
@@ -197,7 +200,7 @@ impl Sweep {
     fn probe_ranges(&mut self, position: usize) {
         let place = &self.visited[position].0;
         let (spot, own) = (place.spot(), place.character());
-        let is_first = place.own.start == spot.span(1).start;
+        let is_first = place.starts_token();
         let is_alphanumeric = |at| matches!(spot.class(at), Some(WORD | DIGITS));
         let (replacing, inserted) = match own {
             None => ("", " \n0aA"),

@@ -44,6 +44,12 @@ pub(super) struct Text {
     is_dull: bool,
 }
 
+impl Text {
+    pub fn spot(&self, at: usize) -> Spot<'_> {
+        Spot { text: &self.content, tokens: &self.tokens, at }
+    }
+}
+
 #[derive(Clone)]
 struct Site {
     text: Rc<Text>,
@@ -53,7 +59,7 @@ struct Site {
 
 impl Site {
     fn spot(&self) -> Spot<'_> {
-        Spot { text: &self.text.content, tokens: &self.text.tokens, at: self.at }
+        self.text.spot(self.at)
     }
 }
 
